@@ -1,0 +1,46 @@
+"""Checks claimed solutions against the evaluator."""
+
+from collections.abc import Iterable, Sequence
+from textwrap import shorten
+
+from cpcompare.model.evaluator import evaluator
+from cpcompare.model.expressions import Value
+from cpcompare.model.model import Model
+
+
+class Checker:
+    """Successive solutions differ in few variables, so it tests only the constraints on those that changed."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._tests = [evaluator(constraint.condition) for constraint in model.constraints]
+        self._constraints_on: list[list[int]] = [[] for _ in model.declared]
+        for number, constraint in enumerate(model.constraints):
+            for index in constraint.condition.scope:
+                self._constraints_on[index].append(number)
+        domains = {id(variable.domain): variable.domain for variable in model.declared}
+        self._members = {identity: frozenset(domain) for identity, domain in domains.items()}
+        self._last_valid: Sequence[Value] | None = None
+
+    def first_fault(self, solutions: Iterable[Sequence[Value]]) -> str | None:
+        for values in solutions:
+            if fault := self.fault(values):
+                return f"the invalid solution {shorten(' '.join(map(str, values)), 80, placeholder=' ...')}: {fault}"
+        return None
+
+    def fault(self, values: Sequence[Value]) -> str | None:
+        """Why these values are not a solution, or None if they are one."""
+        variables, last = self._model.declared, self._last_valid
+        if len(values) != len(variables):
+            return f"it has {len(values)} values for {len(variables)} variables"
+        changed = [index for index, value in enumerate(values) if last is None or value != last[index]]
+        for index in changed:
+            if values[index] not in self._members[id(variables[index].domain)]:
+                return f"{values[index]!r} is not in the domain of {variables[index].name}"
+        touched = {number for index in changed for number in self._constraints_on[index]}
+        for number in range(len(self._tests)) if last is None else sorted(touched):
+            if not self._tests[number](values):
+                condition, group = self._model.constraints[number]
+                return f"it breaks {condition!r} in the group {group!r}"
+        self._last_valid = values
+        return None

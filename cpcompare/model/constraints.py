@@ -1,0 +1,174 @@
+"""The functions of the model language, and the conditions that they make."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import product, starmap
+from types import EllipsisType
+from typing import Any, Final, TypeAlias
+
+from cpcompare.errors import ModelError
+from cpcompare.model import limits
+from cpcompare.model.automata import Automaton, determinise
+from cpcompare.model.expressions import (
+    Condition,
+    Element,
+    Expression,
+    Maximum,
+    Minimum,
+    Not,
+    Operand,
+    Or,
+    Value,
+    Variable,
+    as_condition,
+    as_expression,
+    as_number,
+    as_value,
+    refuse_typos,
+)
+
+ANY: Final = ...
+"""In a row of a table, any value of that variable."""
+
+Row: TypeAlias = tuple[Any, ...]
+
+
+class AllDifferent(Condition):
+    __match_args__ = ("operands",)
+
+
+class OnVariables(Condition):
+    """A condition whose operands are plain variables. One may occur more than once."""
+
+    operands: tuple[Variable, ...]
+
+
+class Table(OnVariables):
+    """True when the variables match a row. Rows may hold ANY, and may overlap."""
+
+    def __init__(self, rows: tuple[Row, ...], *variables: Variable) -> None:
+        super().__init__(*variables)
+        self.rows = rows
+
+    @property
+    def details(self) -> tuple[Any, ...]:
+        return (self.rows,)
+
+
+class Predicate(OnVariables):
+    """A truth table: one byte for each combination of the variables' values, in lexicographic order."""
+
+    def __init__(self, truth: bytes, *variables: Variable) -> None:
+        super().__init__(*variables)
+        self.truth = truth
+
+    @property
+    def details(self) -> tuple[Any, ...]:
+        return (self.truth,)
+
+
+class Regular(OnVariables):
+    def __init__(self, automaton: Automaton, *variables: Variable) -> None:
+        super().__init__(*variables)
+        self.automaton = automaton
+
+    @property
+    def details(self) -> tuple[Any, ...]:
+        return (self.automaton,)
+
+
+def all_different(terms: Iterable[Operand]) -> Condition:
+    """No two of the terms are equal."""
+    operands = tuple(map(as_expression, _listed(terms, "all_different")))
+    refuse_typos(operands)
+    return AllDifferent(*operands)
+
+
+def implies(premise: Operand, conclusion: Operand) -> Condition:
+    """The conclusion holds wherever the premise does."""
+    return Or(Not(as_condition(premise)), as_condition(conclusion))
+
+
+def minimum(terms: Iterable[Operand]) -> Expression:
+    """The least of the terms."""
+    return Minimum(*_some_numbers(terms, "minimum"))
+
+
+def maximum(terms: Iterable[Operand]) -> Expression:
+    """The greatest of the terms."""
+    return Maximum(*_some_numbers(terms, "maximum"))
+
+
+def element(terms: Iterable[Operand], index: Operand) -> Expression:
+    """`terms[index]`, counted from 0. An index outside the terms makes the nearest enclosing condition false."""
+    return Element(as_number(index), *map(as_number, _listed(terms, "element")))
+
+
+def table(
+    variables: Iterable[Variable], rows: Iterable[Iterable[Value | EllipsisType]], *, allowed: bool = True
+) -> Condition:
+    """The variables match one of the rows or, with `allowed=False`, none of them. `ANY` matches every value."""
+    columns = _variables(variables, "table")
+    checked = []
+    for row in rows:
+        cells = tuple(cell if cell is ANY else as_value(cell) for cell in _listed(row, "a row of a table"))
+        if len(cells) != len(columns):
+            raise ModelError(f"the table row {cells} has {len(cells)} values for {len(columns)} variables")
+        for column, cell in zip(columns, cells, strict=True):
+            if isinstance(cell, str):
+                column.refuse_typo(cell)
+        checked.append(cells)
+    matches = Table(tuple(checked), *columns)
+    return matches if allowed else Not(matches)
+
+
+def regular(
+    variables: Iterable[Variable],
+    transitions: Iterable[tuple[Hashable, Value, Hashable]] | Mapping[tuple[Hashable, Value], Hashable],
+    start: Hashable,
+    accepting: Iterable[Hashable],
+) -> Condition:
+    """The variables spell a word that leads from `start` to an accepting state.
+
+    Transitions are (state, value, next state), or a dict from (state, value) to the next state.
+    A state may have several transitions for one value.
+    """
+    letters = _variables(variables, "regular")
+    if isinstance(transitions, Mapping):
+        transitions = [(move[0], move[1], target) for move, target in transitions.items()]
+    moves = [(source, as_value(value), target) for source, value, target in transitions]
+    for _, value, _ in moves:
+        if isinstance(value, str) and letters and not any(value in letter.domain for letter in letters):
+            letters[0].refuse_typo(value)
+    return Regular(determinise(moves, start, _listed(accepting, "accepting")), *letters)
+
+
+def predicate(function: Callable[..., object], variables: Iterable[Variable]) -> Condition:
+    """`function(*values)` is true. The function is called now, on every combination of values."""
+    arguments = _variables(variables, "predicate")
+    domains = [variable.domain for variable in arguments]
+    combinations = math.prod(map(len, domains))
+    limits.refuse_above(limits.PREDICATE_COMBINATIONS, combinations, "combinations of values in one predicate")
+    return Predicate(bytes(map(bool, starmap(function, product(*domains)))), *arguments)
+
+
+def _listed(items: Iterable[Any], taker: str) -> list[Any]:
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise ModelError(f"{taker} takes a list, not {items!r}")
+    return list(items)
+
+
+def _some_numbers(terms: Iterable[Operand], taker: str) -> list[Expression]:
+    if numbers := [as_number(term) for term in _listed(terms, taker)]:
+        return numbers
+    raise ModelError(f"{taker} needs at least one term")
+
+
+def _variables(items: Iterable[Variable], taker: str) -> list[Variable]:
+    variables = _listed(items, taker)
+    for item in variables:
+        if not isinstance(item, Variable):
+            raise ModelError(f"{taker} takes variables, not {item!r}: give that value a variable of its own")
+    return variables

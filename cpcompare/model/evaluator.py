@@ -1,0 +1,113 @@
+"""What a model means. Solvers and the lowering are tested against this file, so it shares no code with them."""
+
+import math
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from typing import Any, TypeAlias
+
+from cpcompare.model.constraints import ANY, AllDifferent, Predicate, Regular, Table
+from cpcompare.model.expressions import (
+    Absolute,
+    And,
+    Comparison,
+    Condition,
+    Constant,
+    Element,
+    Expression,
+    Maximum,
+    Minimum,
+    Not,
+    Or,
+    Product,
+    Quotient,
+    Remainder,
+    Sum,
+    Value,
+    Variable,
+)
+from cpcompare.model.model import Model
+
+Evaluator: TypeAlias = Callable[[Sequence[Value]], Any]
+
+
+def evaluator(expression: Expression) -> Evaluator:
+    """A function from the values of all variables, in declared order, to the value of the expression."""
+    match expression:
+        case Variable(index):
+            return operator.itemgetter(index)
+        case Constant(value):
+            return lambda _: value
+    operation = _operation(expression)
+    operands = [evaluator(operand) for operand in expression.operands]
+
+    def value_of(values: Sequence[Value]) -> Any:
+        return operation(*[operand(values) for operand in operands])
+
+    def truth_of(values: Sequence[Value]) -> Any:
+        try:
+            return operation(*[operand(values) for operand in operands])
+        except (ZeroDivisionError, IndexError):
+            return False
+
+    return truth_of if isinstance(expression, Condition) else value_of
+
+
+def solutions_by_definition(model: Model) -> Iterator[tuple[Value, ...]]:
+    """Every assignment that satisfies the model, in lexicographic order. Only for tiny models."""
+    tests = [evaluator(constraint.condition) for constraint in model.constraints]
+    assignments = product(*(variable.domain for variable in model.declared))
+    return (values for values in assignments if all(test(values) for test in tests))
+
+
+def _element(index: int, *terms: int) -> int:
+    if index < 0:
+        raise IndexError(index)
+    return terms[index]
+
+
+OPERATIONS: dict[type[Expression], Callable[..., Any]] = {
+    Sum: lambda *terms: sum(terms),
+    Product: operator.mul,
+    Quotient: operator.floordiv,
+    Remainder: operator.mod,
+    Absolute: abs,
+    Minimum: lambda *terms: min(terms),
+    Maximum: lambda *terms: max(terms),
+    Element: _element,
+    And: lambda *truths: all(truths),
+    Or: lambda *truths: any(truths),
+    Not: operator.not_,
+    AllDifferent: lambda *terms: len(set(terms)) == len(terms),
+}
+
+
+def _operation(expression: Expression) -> Callable[..., Any]:
+    match expression:
+        case Comparison(relation):
+            return relation.test
+        case Table():
+            return _matches_a_row(expression)
+        case Predicate():
+            return _looks_up_truth(expression)
+        case Regular():
+            return lambda *word: expression.automaton.accepts(word)
+    return OPERATIONS[type(expression)]
+
+
+def _matches_a_row(table: Table) -> Callable[..., bool]:
+    plain = {row for row in table.rows if ANY not in row}
+    starred = [row for row in table.rows if ANY in row]
+    return lambda *values: (
+        values in plain
+        or any(all(cell is ANY or cell == value for cell, value in zip(row, values, strict=True)) for row in starred)
+    )
+
+
+def _looks_up_truth(predicate: Predicate) -> Callable[..., bool]:
+    domains = [variable.domain for variable in predicate.operands]
+    offsets = [
+        {value: position * math.prod(map(len, domains[column + 1 :])) for position, value in enumerate(domain)}
+        for column, domain in enumerate(domains)
+    ]
+    return lambda *values: bool(predicate.truth[sum(map(operator.getitem, offsets, values))])

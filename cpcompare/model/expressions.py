@@ -1,0 +1,352 @@
+"""Expression trees, and the Python operators that build them."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable
+from enum import Enum
+from functools import cached_property
+from typing import Any, NoReturn, SupportsIndex, TypeAlias
+
+from cpcompare.errors import ModelError, unknown
+from cpcompare.model import limits
+
+Value: TypeAlias = int | str
+Operand: TypeAlias = "Expression | SupportsIndex | str"
+
+
+class Relation(Enum):
+    EQ = "=="
+    NE = "!="
+    LT = "<"
+    LE = "<="
+    GT = ">"
+    GE = ">="
+
+    @property
+    def test(self) -> Callable[[Any, Any], Any]:
+        """The Python operator, which serves integers, arrays and other libraries' expressions alike."""
+        function: Callable[[Any, Any], Any] = getattr(operator, self.name.lower())
+        return function
+
+    @property
+    def opposite(self) -> Relation:
+        """The relation that holds exactly when this one does not."""
+        return Relation({"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}[self.value])
+
+
+class Expression:
+    """An immutable tree with a value. Operators check their operands; constructors trust theirs."""
+
+    __array_ufunc__ = None  # a NumPy integer on the left then leaves the operation to us
+
+    operands: tuple[Expression, ...] = ()
+    depth = 1
+    size = 1
+    holds_text = False
+
+    def __init__(self, *operands: Expression) -> None:
+        self.operands = operands
+        self.depth = 1 + max((operand.depth for operand in operands), default=0)
+        self.size = 1 + sum(operand.size for operand in operands)
+
+    @property
+    def details(self) -> tuple[Any, ...]:
+        """What the constructor takes before the operands."""
+        return ()
+
+    def with_operands(self, operands: Iterable[Expression]) -> Expression:
+        return type(self)(*self.details, *operands)
+
+    @cached_property
+    def scope(self) -> tuple[int, ...]:
+        """The indexes of the variables that occur in it, ascending."""
+        return tuple(sorted({index for operand in self.operands for index in operand.scope}))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (*self.details, *self.operands)
+
+    def __repr__(self) -> str:
+        from cpcompare.model.notation import describe
+
+        return describe(self)
+
+    def __add__(self, other: Operand) -> Expression:
+        return Sum(as_number(self), as_number(other))
+
+    def __radd__(self, other: Operand) -> Expression:
+        return Sum(as_number(other), as_number(self))
+
+    def __sub__(self, other: Operand) -> Expression:
+        return self + -as_number(other)
+
+    def __rsub__(self, other: Operand) -> Expression:
+        return as_number(other) + -self
+
+    def __neg__(self) -> Expression:
+        return Product(Constant(-1), as_number(self))
+
+    def __pos__(self) -> Expression:
+        return as_number(self)
+
+    def __mul__(self, other: Operand) -> Expression:
+        return Product(as_number(self), as_number(other))
+
+    def __rmul__(self, other: Operand) -> Expression:
+        return Product(as_number(other), as_number(self))
+
+    def __floordiv__(self, other: Operand) -> Expression:
+        return Quotient(as_number(self), as_number(other))
+
+    def __rfloordiv__(self, other: Operand) -> Expression:
+        return Quotient(as_number(other), as_number(self))
+
+    def __mod__(self, other: Operand) -> Expression:
+        return Remainder(as_number(self), as_number(other))
+
+    def __rmod__(self, other: Operand) -> Expression:
+        return Remainder(as_number(other), as_number(self))
+
+    def __abs__(self) -> Expression:
+        return Absolute(as_number(self))
+
+    def __eq__(self, other: Operand) -> Condition:  # type: ignore[override]
+        return compare(Relation.EQ, self, other)
+
+    def __ne__(self, other: Operand) -> Condition:  # type: ignore[override]
+        return compare(Relation.NE, self, other)
+
+    def __lt__(self, other: Operand) -> Condition:
+        return compare(Relation.LT, self, other)
+
+    def __le__(self, other: Operand) -> Condition:
+        return compare(Relation.LE, self, other)
+
+    def __gt__(self, other: Operand) -> Condition:
+        return compare(Relation.GT, self, other)
+
+    def __ge__(self, other: Operand) -> Condition:
+        return compare(Relation.GE, self, other)
+
+    def __and__(self, other: Operand) -> Condition:
+        return And(as_condition(self), as_condition(other))
+
+    def __rand__(self, other: Operand) -> Condition:
+        return And(as_condition(other), as_condition(self))
+
+    def __or__(self, other: Operand) -> Condition:
+        return Or(as_condition(self), as_condition(other))
+
+    def __ror__(self, other: Operand) -> Condition:
+        return Or(as_condition(other), as_condition(self))
+
+    def __invert__(self) -> Condition:
+        return Not(as_condition(self))
+
+    def __truediv__(self, other: object) -> NoReturn:
+        raise ModelError("/ would give a float, and models hold only integers: write //")
+
+    __rtruediv__ = __truediv__
+
+    def __pow__(self, other: object) -> NoReturn:
+        raise ModelError("** is not part of the model language: write x * x for x ** 2")
+
+    def __index__(self) -> NoReturn:
+        raise ModelError(f"{self!r} has no value until it is solved: write element(items, i) for items[i]")
+
+    def __bool__(self) -> NoReturn:
+        raise ModelError(
+            f"{self!r} is neither true nor false until it is solved: write (a < b) & (b < c) for a < b < c, "
+            "& | ~ for and, or, not, implies(a, b) for if, maximum([a, b]) for max(a, b), "
+            "and (x == 1) | (x == 2) for x in [1, 2]"
+        )
+
+    def __hash__(self) -> NoReturn:
+        # If expressions had a hash, `x in {1, 2}` would quietly be False.
+        raise ModelError(
+            f"{self!r} cannot be looked up in a set or a dict: write (x == 1) | (x == 2) for x in {{1, 2}}, "
+            "and use x.name as a key"
+        )
+
+
+class Constant(Expression):
+    __match_args__ = ("value",)
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+        self.holds_text = isinstance(value, str)
+
+    @property
+    def details(self) -> tuple[Any, ...]:
+        return (self.value,)
+
+    def __neg__(self) -> Expression:
+        return Constant(-int(self.value))
+
+
+class Variable(Expression):
+    """An unknown. Its domain ascends, integers before strings."""
+
+    __match_args__ = ("index",)
+
+    def __init__(self, index: int, name: str, domain: tuple[Any, ...]) -> None:
+        self.index = index
+        self.name = name
+        self.domain = domain
+        self.scope = (index,)
+        self.holds_text = bool(domain) and isinstance(domain[-1], str)
+
+    @property
+    def details(self) -> tuple[Any, ...]:
+        return self.index, self.name, self.domain
+
+    def refuse_typo(self, value: Value) -> None:
+        if isinstance(value, str) and value not in self.domain:
+            strings = (member for member in self.domain if isinstance(member, str))
+            raise ModelError(f"{self.name}: {unknown('value', value, strings)}")
+
+
+class Associative(Expression):
+    """An operation on any number of operands. It flattens when first read, so a long chain is built in linear time."""
+
+    __match_args__ = ("operands",)
+
+    def __init__(self, *parts: Expression) -> None:
+        self._parts = parts
+        self.depth = max((part.depth + (type(part) is not type(self)) for part in parts), default=1)
+        self.size = 1 + sum(part.size for part in parts)
+
+    @cached_property
+    def operands(self) -> tuple[Expression, ...]:  # type: ignore[override]
+        flat, pending = [], list(self._parts)
+        while pending:
+            part = pending.pop()
+            if type(part) is type(self):
+                pending.extend(part._parts)
+            else:
+                flat.append(part)
+        return tuple(reversed(flat))
+
+
+class Sum(Associative):
+    pass
+
+
+class Product(Expression):
+    __match_args__ = ("operands",)
+
+
+class Quotient(Expression):
+    __match_args__ = ("operands",)
+
+
+class Remainder(Expression):
+    __match_args__ = ("operands",)
+
+
+class Absolute(Expression):
+    __match_args__ = ("operands",)
+
+
+class Minimum(Expression):
+    __match_args__ = ("operands",)
+
+
+class Maximum(Expression):
+    __match_args__ = ("operands",)
+
+
+class Element(Expression):
+    """The operands are the index, then the terms."""
+
+    __match_args__ = ("operands",)
+
+
+class Condition(Expression):
+    """An expression that is true or false, and counts as 1 or 0."""
+
+
+class Comparison(Condition):
+    __match_args__ = ("relation", "operands")
+
+    def __init__(self, relation: Relation, left: Expression, right: Expression) -> None:
+        super().__init__(left, right)
+        self.relation = relation
+
+    @property
+    def details(self) -> tuple[Any, ...]:
+        return (self.relation,)
+
+
+class And(Associative, Condition):
+    """True when it has no operands."""
+
+
+class Or(Associative, Condition):
+    """False when it has no operands."""
+
+
+class Not(Condition):
+    __match_args__ = ("operands",)
+
+
+def compare(relation: Relation, left: Operand, right: Operand) -> Condition:
+    if relation not in (Relation.EQ, Relation.NE):
+        return Comparison(relation, as_number(left), as_number(right))
+    sides = as_expression(left), as_expression(right)
+    refuse_typos(sides)
+    return Comparison(relation, *sides)
+
+
+def refuse_typos(terms: tuple[Expression, ...]) -> None:
+    """Refuse a string that none of the other terms can equal."""
+    others = [term for term in terms if not isinstance(term, Constant)]
+    variables = [term for term in others if isinstance(term, Variable)]
+    for term in terms:
+        if others and isinstance(term, Constant) and term.holds_text:
+            if not variables:
+                raise ModelError(f"{others[0]!r} is a number and cannot be compared with the string {term.value!r}")
+            if not any(term.value in variable.domain for variable in variables):
+                variables[0].refuse_typo(term.value)
+
+
+def as_value(value: object) -> Value:
+    if getattr(value, "ndim", None) == 0:
+        value = value.item()  # type: ignore[attr-defined]  # a NumPy scalar
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, str):
+        return str.__str__(value)  # the text itself, also for a member of a string enum
+    hint = ": scale it to a whole number" if isinstance(value, float) else ""
+    raise ModelError(f"{value!r:.60} is a {type(value).__name__}, and models hold only integers and strings{hint}")
+
+
+def as_expression(operand: object) -> Expression:
+    if not isinstance(operand, Expression):
+        return Constant(as_value(operand))
+    limits.refuse_above(limits.EXPRESSION_DEPTH, operand.depth, "levels of nesting in one expression")
+    limits.refuse_above(limits.EXPRESSION_SIZE, operand.size, "terms in one expression")
+    return operand
+
+
+def as_number(operand: object) -> Expression:
+    expression = as_expression(operand)
+    if expression.holds_text:
+        raise ModelError(
+            f"{expression!r} is not a number: strings work with ==, !=, all_different, table, regular and predicate"
+        )
+    return expression
+
+
+def as_condition(operand: object) -> Condition:
+    match expression := as_expression(operand):
+        case Condition():
+            return expression
+        case Constant(0 | 1 as truth):
+            return And() if truth else Or()
+        case Variable() if set(expression.domain[:3]) <= {0, 1}:
+            return expression == 1
+    raise ModelError(
+        f"{expression!r} is not a condition: compare it with something, "
+        "and bracket each comparison beside & or |, as in (x == 1) | (y == 2)"
+    )

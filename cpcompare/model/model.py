@@ -1,0 +1,91 @@
+"""A model: variables, and constraints in named groups."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from cpcompare.errors import ModelError
+from cpcompare.model import limits
+from cpcompare.model.expressions import Condition, Expression, Operand, Value, Variable, as_condition, as_value
+
+UNNAMED = "unnamed"
+
+
+class Constraint(NamedTuple):
+    condition: Condition
+    group: str
+
+
+@dataclass(eq=False, repr=False)
+class Model:
+    """Plain data: it can be pickled, and holds none of the code that built it."""
+
+    declared: list[Variable] = field(default_factory=list, init=False)
+    constraints: list[Constraint] = field(default_factory=list, init=False)
+    _domain_values: int = field(default=0, init=False)
+
+    def variable(self, name: str, domain: Iterable[Value]) -> Variable:
+        """Declare one variable."""
+        return self._declare([str(name)], _as_domain(name, domain))[0]
+
+    def variables(self, name: str, count: int, domain: Iterable[Value]) -> list[Variable]:
+        """Declare `name[0]` to `name[count - 1]`, all with the same domain."""
+        number = as_value(count)
+        if isinstance(number, str) or number < 0:
+            raise ModelError(f"cannot declare {count!r} variables named {name!r}: the count must be 0 or more")
+        limits.refuse_above(limits.VARIABLES, number, "variables")
+        return self._declare([f"{name}[{position}]" for position in range(number)], _as_domain(name, domain))
+
+    def add(self, condition: Operand | Iterable[Operand], name: str = UNNAMED) -> None:
+        """Require a condition, or each of several. Constraints with one name form a group in reports."""
+        if not isinstance(name, str):
+            raise ModelError("add takes one condition, or a list of them, and then a name")
+        if isinstance(condition, Iterable) and not isinstance(condition, str):
+            for each in condition:
+                self.add(each, name)
+            return
+        checked = as_condition(condition)
+        for variable in _variables_in(checked):
+            if variable.index >= len(self.declared) or self.declared[variable.index] is not variable:
+                raise ModelError(f"the variable {variable.name} belongs to another model")
+        limits.refuse_above(limits.CONSTRAINTS, len(self.constraints) + 1, "constraints")
+        self.constraints.append(Constraint(checked, name))
+
+    @property
+    def groups(self) -> list[str]:
+        """The names of the constraint groups, in the order of first use."""
+        return list(dict.fromkeys(constraint.group for constraint in self.constraints))
+
+    def __repr__(self) -> str:
+        return f"<Model with {len(self.declared):,} variables and {len(self.constraints):,} constraints>"
+
+    def _declare(self, names: list[str], domain: tuple[Value, ...]) -> list[Variable]:
+        domain_values = self._domain_values + len(names) * len(domain)
+        limits.refuse_above(limits.VARIABLES, len(self.declared) + len(names), "variables")
+        limits.refuse_above(limits.ALL_DOMAIN_VALUES, domain_values, "values in all domains together")
+        variables = [Variable(index, name, domain) for index, name in enumerate(names, len(self.declared))]
+        self.declared += variables
+        self._domain_values = domain_values
+        return variables
+
+
+def _as_domain(name: str, values: Iterable[Value]) -> tuple[Value, ...]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise ModelError(f"the domain of {name!r} must be a list or a range of values, not {values!r}")
+    listed = list(islice(values, limits.DOMAIN_VALUES + 1))
+    limits.refuse_above(limits.DOMAIN_VALUES, len(listed), f"values in the domain of {name!r}")
+    if isinstance(values, range):
+        return tuple(sorted(listed))
+    return tuple(sorted(set(map(as_value, listed)), key=lambda value: (isinstance(value, str), value)))
+
+
+def _variables_in(expression: Expression) -> Iterator[Variable]:
+    pending = [expression]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Variable):
+            yield part
+        pending += part.operands

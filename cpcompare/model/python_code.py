@@ -1,0 +1,144 @@
+"""Turns lowered conditions into Python functions, so that the Python solvers run as fast as hand-written tests."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from cpcompare.model.bounds import bounds
+from cpcompare.model.constraints import ANY, AllDifferent, Predicate, Regular, Table
+from cpcompare.model.expressions import (
+    Absolute,
+    And,
+    Comparison,
+    Constant,
+    Element,
+    Expression,
+    Maximum,
+    Minimum,
+    Not,
+    Or,
+    Product,
+    Quotient,
+    Relation,
+    Remainder,
+    Sum,
+    Variable,
+)
+from cpcompare.model.forms import Linear, linear
+
+LONGEST_CHAIN = 40  # Python compiles a + b + ... by recursion, so longer sums go through sum()
+
+
+class PythonCode:
+    """Writes source in which the variable with index i is `reference.format(i)`. No user text enters the source."""
+
+    def __init__(self, reference: str) -> None:
+        self._reference = reference
+        self._names: dict[str, Any] = {}
+
+    def function(self, parameters: str, source: str) -> Callable[..., Any]:
+        compiled: Callable[..., Any] = eval(f"lambda {parameters}: {source}", self._names)
+        return compiled
+
+    def name_of(self, data: object) -> str:
+        """A name by which the source can reach an object."""
+        name = f"data{len(self._names)}"
+        self._names[name] = data
+        return name
+
+    def all_of(self, conditions: Iterable[Expression]) -> str:
+        return " and ".join(map(self.source, conditions)) or "True"
+
+    def source(self, expression: Expression) -> str:
+        match expression:
+            case Variable(index):
+                return self._reference.format(index)
+            case Constant() | Sum() | Product((Constant(), _) | (_, Constant())):
+                return self._weighted_sum(linear(expression))
+            case Product((left, right)):
+                return f"({self.source(left)} * {self.source(right)})"
+            case Quotient((dividend, divisor)):
+                return f"({self.source(dividend)} // {self._nonzero(divisor)})"
+            case Remainder((dividend, divisor)):
+                return f"({self.source(dividend)} % {self._nonzero(divisor)})"
+            case Absolute((operand,)):
+                return f"abs({self.source(operand)})"
+            case Minimum(terms):
+                return f"min({self._tuple(terms)})"
+            case Maximum(terms):
+                return f"max({self._tuple(terms)})"
+            case Element((position, *choices)):
+                return f"{self._tuple(choices)}[{self.source(position)} % {len(choices)}]"
+            case Comparison(relation, (left, right)):
+                return self._comparison(relation, linear(left, minus=right))
+            case And(parts):
+                return f"({self.all_of(parts)})"
+            case Or(parts):
+                return f"({' or '.join(map(self.source, parts)) or 'False'})"
+            case Not((negated,)):
+                return f"(not {self.source(negated)})"
+            case AllDifferent(terms):
+                return f"(len(set({self._tuple(terms)})) == {len(terms)})"
+            case Table():
+                return self._table(expression)
+            case Predicate():
+                return self._predicate(expression)
+            case Regular():
+                return f"{self.name_of(expression.automaton.accepts)}({self._tuple(expression.operands)})"
+        raise TypeError(f"no Python for {type(expression).__name__}")
+
+    def _tuple(self, terms: Sequence[Expression]) -> str:
+        return f"({''.join(f'{self.source(term)}, ' for term in terms)})"
+
+    def _nonzero(self, divisor: Expression) -> str:
+        # Not only where its bounds hold 0: an undefined part of it may take it outside them.
+        return self.source(divisor) if _is_plainly_nonzero(divisor) else f"({self.source(divisor)} or 1)"
+
+    def _comparison(self, relation: Relation, difference: Linear) -> str:
+        """Negative terms cross to the right, so that x - y != 0 costs what x != y does."""
+        weighted = list(zip(difference.coefficients, difference.terms, strict=True))
+        left = [self._scaled(weight, term) for weight, term in weighted if weight > 0]
+        right = [self._scaled(-weight, term) for weight, term in weighted if weight < 0]
+        if difference.constant > 0 and not left:
+            left.append(str(difference.constant))
+        elif difference.constant:
+            right.append(str(-difference.constant))
+        return f"({_added(left)} {relation.value} {_added(right)})"
+
+    def _weighted_sum(self, form: Linear) -> str:
+        parts = [self._scaled(weight, term) for weight, term in zip(form.coefficients, form.terms, strict=True)]
+        return f"({_added(parts + [str(form.constant)] * bool(form.constant))})"
+
+    def _scaled(self, weight: int, term: Expression) -> str:
+        return {1: "", -1: "-"}.get(weight, f"{weight} * ") + self.source(term)
+
+    def _table(self, table: Table) -> str:
+        """One set look-up for each pattern of wildcards."""
+        patterns = defaultdict(set)
+        for row in table.rows:
+            columns = tuple(column for column, cell in enumerate(row) if cell is not ANY)
+            patterns[columns].add(row if len(columns) == len(row) else tuple(row[column] for column in columns))
+        lookups = [
+            f"{self._tuple([table.operands[column] for column in columns])} in {self.name_of(rows)}"
+            for columns, rows in patterns.items()
+        ]
+        return f"({' or '.join(lookups) or 'False'})"
+
+    def _predicate(self, predicate: Predicate) -> str:
+        offsets, stride = [], 1
+        for variable in reversed(predicate.operands):
+            offset = {value: position * stride for position, value in enumerate(variable.domain)}
+            offsets.append(f"{self.name_of(offset)}[{self.source(variable)}]")
+            stride *= len(variable.domain)
+        return f"{self.name_of(predicate.truth)}[{_added(offsets)}]"
+
+
+def _is_plainly_nonzero(expression: Expression) -> bool:
+    low, high = bounds(expression)
+    return not expression.operands and (low > 0 or high < 0)
+
+
+def _added(parts: list[str]) -> str:
+    if len(parts) > LONGEST_CHAIN:
+        return f"sum(({', '.join(parts)}))"
+    return " + ".join(parts).replace(" + -", " - ") or "0"

@@ -1,0 +1,139 @@
+"""Small seeded models over the whole language, for finding where solvers disagree."""
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+from random import Random
+from typing import Any
+
+from cpcompare.model.constraints import (
+    ANY,
+    all_different,
+    element,
+    implies,
+    maximum,
+    minimum,
+    predicate,
+    regular,
+    table,
+)
+from cpcompare.model.expressions import Condition, Expression, Relation, Value, Variable, as_number
+from cpcompare.model.model import Model
+
+COLOURS = ["red", "green", "blue", "black"]
+GROUPS = ["first", "second", "third"]
+
+
+def random_model(seed: int, most_variables: int = 5) -> Model:
+    return _Dice(seed).model(most_variables)
+
+
+class _Dice(Random):
+    def model(self, most_variables: int) -> Model:
+        model = Model()
+        self.variables = [
+            model.variable(f"x{index}", self.domain()) for index in range(self.randint(1, most_variables))
+        ]
+        self.numeric = [variable for variable in self.variables if not variable.holds_text]
+        for _ in range(self.randint(1, max(2, len(self.variables) - 1))):
+            model.add(self.condition(self.choice([0, 0, 1, 1, 2, 3])), name=self.choice(GROUPS))
+        return model
+
+    def domain(self) -> list[Value]:
+        low = self.randint(-3, 2)
+        kinds: dict[Callable[[], list[Any]], int] = {
+            lambda: list(range(low, low + self.randint(2, 5))): 60,
+            lambda: [0, 1]: 12,
+            lambda: self.sample(range(-6, 9), self.randint(1, 5)): 20,
+            lambda: self.sample(COLOURS, self.randint(1, 3)): 6,
+            lambda: [self.choice(COLOURS), low, low + 1]: 1,
+            lambda: self.sample(range(-100, 100), 3): 3,
+            list: 1,
+        }
+        return self.choices(list(kinds), list(kinds.values()))[0]()
+
+    def some(self, make: Callable[[], Any], least: int, most: int) -> list[Any]:
+        return [make() for _ in range(self.randint(least, most))]
+
+    def some_variables(self, most: int) -> list[Variable]:
+        if self.random() < 0.15:
+            return self.choices(self.variables, k=self.randint(0, most))
+        return self.sample(self.variables, self.randint(1, min(most, len(self.variables))))
+
+    def value_of(self, variable: Variable) -> Any:
+        return self.choice(variable.domain) if variable.domain and self.random() < 0.95 else self.randint(-4, 4)
+
+    def number(self, depth: int) -> Expression:
+        if depth <= 0 or self.random() < 0.2:
+            return self.choice(self.numeric) if self.numeric and self.random() < 0.8 else as_number(self.randint(-3, 4))
+
+        def part() -> Expression:
+            return self.number(depth - 1)
+
+        binary: list[Any] = [operator.add, operator.sub, operator.mul, operator.floordiv, operator.mod]
+        makers: list[Callable[[], Any]] = [
+            *[lambda: self.choice(binary)(part(), part())] * 4,
+            lambda: part() + self.randint(-3, 3),
+            lambda: -part(),
+            lambda: abs(part()),
+            lambda: abs(part() - part()),
+            lambda: self.choice([minimum, maximum])(self.some(part, 1, 3)),
+            lambda: element(self.some(part, 0, 4), part()),
+            lambda: self.condition(depth - 1),
+            lambda: sum(self.some(lambda: self.randint(-3, 3) * part(), 1, 4)),
+        ]
+        return as_number(self.choice(makers)())
+
+    def condition(self, depth: int) -> Condition:
+        def part() -> Condition:
+            return self.condition(depth - 1)
+
+        makers: list[Callable[[], Any]] = [
+            *[lambda: self.choice(list(Relation)).test(self.number(depth), self.number(depth))] * 4,
+            lambda: all_different(self.some(lambda: self.number(min(depth, 2)), 0, 4)),
+            lambda: all_different(self.some_variables(5)),
+            self.weighted_sum,
+            self.equality,
+            self.table,
+            self.predicate,
+            self.regular,
+        ]
+        if depth > 0:
+            makers += [
+                *[lambda: reduce(operator.or_, self.some(part, 2, 3))] * 2,
+                lambda: part() & part(),
+                lambda: ~part(),
+                lambda: implies(part(), part()),
+            ]
+        made: Condition = self.choice(makers)()
+        return made
+
+    def weighted_sum(self) -> Any:
+        chosen = self.sample(self.numeric, self.randint(len(self.numeric) // 2, len(self.numeric)))
+        total = as_number(sum(self.choice([1, 1, 1, -1, 2, -3]) * variable for variable in chosen))
+        return self.choice(list(Relation)).test(total, self.randint(-4, 6))
+
+    def equality(self) -> Any:
+        variable = self.choice(self.variables)
+        other = self.choice([self.choice(self.variables), self.value_of(variable), self.number(1)])
+        return self.choice([operator.eq, operator.ne])(variable, other)
+
+    def table(self) -> Condition:
+        columns, wildcards = self.some_variables(4), self.choice([0, 0, 0.3])
+        rows = self.some(lambda: [ANY if self.random() < wildcards else self.value_of(each) for each in columns], 0, 14)
+        return table(columns, rows, allowed=self.random() < 0.6)
+
+    def predicate(self) -> Condition:
+        share = self.choice([0.3, 0.6, 0.9])
+        return predicate(lambda *_: self.random() < share, self.some_variables(3))
+
+    def regular(self) -> Condition:
+        letters = self.some_variables(5)
+        alphabet = dict.fromkeys(value for letter in letters for value in letter.domain)
+        moves = [
+            (state, value, self.randrange(3))
+            for state in range(3)
+            for value in alphabet
+            for _ in range(self.choice([0, 1, 1, 1, 2]))
+        ]
+        return regular(letters, moves, 0, self.sample(range(3), self.randint(1, 2)))
