@@ -1,0 +1,49 @@
+"""Solve one constraint model with several solvers, prove that they agree, and compare their nodes and time."""
+
+from cpcompare.api.compare import compare
+from cpcompare.api.comparison import Comparison, Interrupted
+from cpcompare.api.solve import solve
+from cpcompare.errors import InputError, ModelError, SolverError
+from cpcompare.model.constraints import (
+    ANY,
+    all_different,
+    element,
+    implies,
+    maximum,
+    minimum,
+    predicate,
+    regular,
+    table,
+)
+from cpcompare.model.expressions import Condition, Expression, Variable
+from cpcompare.model.model import Model
+from cpcompare.model.problem import Problem
+from cpcompare.search.tally import Tally, Unsupported
+from cpcompare.solvers.base import Solver
+
+__all__ = [
+    "ANY",
+    "Comparison",
+    "Condition",
+    "Expression",
+    "InputError",
+    "Interrupted",
+    "Model",
+    "ModelError",
+    "Problem",
+    "Solver",
+    "SolverError",
+    "Tally",
+    "Unsupported",
+    "Variable",
+    "all_different",
+    "compare",
+    "element",
+    "implies",
+    "maximum",
+    "minimum",
+    "predicate",
+    "regular",
+    "solve",
+    "table",
+]

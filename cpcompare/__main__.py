@@ -1,0 +1,3 @@
+from cpcompare.cli.main import main
+
+raise SystemExit(main())

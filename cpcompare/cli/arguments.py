@@ -1,0 +1,77 @@
+"""The arguments and exit statuses that the commands share."""
+
+import argparse
+import re
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, NoReturn
+
+from cpcompare.cli.catalogue import model_help
+from cpcompare.errors import InputError, unknown
+from cpcompare.formats.registry import find_source
+from cpcompare.harness.results import Findings
+from cpcompare.parameters import assignments
+from cpcompare.report.output import FORMATS
+
+
+class Exit(IntEnum):
+    DONE = 0
+    MISMATCH = 1
+    BAD_INPUT = 2
+    SOLVER_FAILED = 3
+    INTERRUPTED = 130
+
+
+def exit_status(findings: Findings) -> Exit:
+    return Exit.MISMATCH if findings.has_mismatch else Exit.SOLVER_FAILED if findings.has_error else Exit.DONE
+
+
+class Parser(argparse.ArgumentParser):
+    """Options and other words may come in any order, and a mistake is one line."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(add_help=False, allow_abbrev=False, **settings)
+        self.add_argument("-h", "--help", action="store_true", help="show this help, with a model's if one is named")
+
+    def add_model(self) -> None:
+        """The words that name models and set their parameters. `read` sorts them into `models` and `params`."""
+        self.add_argument(
+            "words",
+            nargs="*",
+            metavar="MODEL NAME=VALUE",
+            help="a bundled model or a file, and its parameters: n=8, or a sweep such as n=4..10 or n=4,6,8",
+        )
+
+    def add_output(self) -> None:
+        self.add_argument("--format", choices=FORMATS, default="table", help="what to print (default: table)")
+        self.add_argument("-o", "--output", type=Path, metavar="FILE", help="also write FILE, by its extension")
+
+    def read(self, arguments: list[str]) -> argparse.Namespace:
+        options, unread = self.parse_known_intermixed_args(arguments)
+        if unread:
+            flags = [flag for action in self._actions for flag in action.option_strings]
+            raise unknown("option", unread[0], flags) if unread[0].startswith("-") else self._unexpected(unread[0])
+        words = getattr(options, "words", [])
+        options.models = [word for word in words if not _sets_a_parameter(word)]
+        options.params = assignments(filter(_sets_a_parameter, words), "parameter")
+        if options.help:
+            print(self.format_help(), *(model_help(find_source(name)) for name in options.models), sep="\n")
+            self.exit()
+        return options
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+    def _unexpected(self, word: str) -> InputError:
+        return InputError(f"{self.prog} does not take {word!r}")
+
+
+def only_model(options: argparse.Namespace) -> str:
+    if len(options.models) != 1:
+        given = f", not {' and '.join(map(repr, options.models))}" if options.models else ""
+        raise InputError(f"name one model{given}: write it as in `queens n=8`")
+    return str(options.models[0])
+
+
+def _sets_a_parameter(word: str) -> bool:
+    return bool(re.match(r"[\w-]*=", word)) and not Path(word[:255]).is_file()

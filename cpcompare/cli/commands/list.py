@@ -1,0 +1,27 @@
+"""Show the models with their parameters and the solvers with their options. Name a model to see its help."""
+
+from argparse import Namespace
+from textwrap import indent
+
+from cpcompare.cli.arguments import Exit, Parser
+from cpcompare.cli.catalogue import model_help, solver_help
+from cpcompare.formats.model_file import bundled_models
+from cpcompare.formats.registry import find_source
+from cpcompare.solvers.registry import SOLVERS
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("words", nargs="*", metavar="MODEL", help="a bundled model or a file")
+
+
+def execute(options: Namespace) -> Exit:
+    if options.models:
+        print(*(model_help(find_source(name)) for name in options.models), sep="\n\n")
+        return Exit.DONE
+    print("Models, as in `cpcompare run queens n=8`:")
+    for name in bundled_models():
+        print(indent(model_help(find_source(name), in_full=False), "  "))
+    print("\nSolvers, as in `-s backtrack:traversal=stack`, with each default first:")
+    for name, solver in SOLVERS.items():
+        print(indent(solver_help(name, solver), "  "))
+    return Exit.DONE

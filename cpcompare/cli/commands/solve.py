@@ -1,0 +1,32 @@
+"""Print a model's solutions, one a line, as the variables' values in declared order."""
+
+import math
+import sys
+from argparse import Namespace
+from contextlib import closing
+
+from cpcompare.api.solve import solution_batches
+from cpcompare.cli.arguments import Exit, Parser, only_model
+from cpcompare.formats.registry import find_source
+
+
+def configure(parser: Parser) -> None:
+    parser.add_model()
+    parser.add_argument("-s", "--solver", help="the solver to use; without it the order is lexicographic")
+    parser.add_argument("--limit", type=int, metavar="N", help="stop after N solutions")
+    parser.add_argument("--draw", action="store_true", help="show each solution as a picture")
+    parser.add_argument("--time-limit", type=float, default=math.inf, metavar="SECONDS", help="default: none")
+
+
+def execute(options: Namespace) -> Exit:
+    source = find_source(only_model(options))
+    instance = source.only_instance(options.params)
+    line = " ".join(["%s"] * len(instance.model.declared)) + "\n"
+    written = (lambda solution: f"{source.drawing(instance, solution)}\n\n") if options.draw else line.__mod__
+    try:
+        with closing(solution_batches(instance.model, options.solver, options.limit, options.time_limit)) as batches:
+            for batch in batches:
+                print("".join(map(written, batch)), end="", flush=True)
+    except TimeoutError as notice:
+        print(f"cpcompare: {notice}", file=sys.stderr)
+    return Exit.DONE

@@ -1,0 +1,67 @@
+"""The `cpcompare` command: picks the subcommand, and turns errors into one line and an exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
+from types import ModuleType
+
+from cpcompare.cli import commands
+from cpcompare.cli.arguments import Exit, Parser
+from cpcompare.errors import InputError, SolverError, unknown
+
+COMMANDS = [module.name for module in iter_modules(commands.__path__)]
+EXAMPLES = """\
+  cpcompare run
+  cpcompare run queens n=4..10 -s backtrack -s cp-sat --repeats 5
+  cpcompare solve queens n=6 --limit 1 --draw
+"""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+    except (InputError, SolverError) as error:
+        print(f"cpcompare: {error}", file=sys.stderr)
+        return Exit.BAD_INPUT if isinstance(error, InputError) else Exit.SOLVER_FAILED
+    except KeyboardInterrupt:
+        print("cpcompare: interrupted", file=sys.stderr)
+        return Exit.INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.DONE
+    return status
+
+
+def _dispatch(arguments: list[str]) -> int:
+    match arguments:
+        case [] | ["-h" | "--help" | "help", *_]:
+            print(_overview())
+        case ["--version", *_]:
+            from importlib.metadata import version
+
+            print("cpcompare", version("cpcompare"))
+        case [name, *rest]:
+            if name not in COMMANDS:
+                raise unknown("command", name, COMMANDS)
+            command = _command(name)
+            parser = Parser(prog=f"cpcompare {name}", description=command.__doc__)
+            command.configure(parser)
+            return int(command.execute(parser.read(rest)))
+    return Exit.DONE
+
+
+def _command(name: str) -> ModuleType:
+    return import_module(f"{commands.__name__}.{name}")
+
+
+def _overview() -> str:
+    summaries = "".join(f"  {name:<10}{str(_command(name).__doc__).partition('.')[0]}\n" for name in COMMANDS)
+    return (
+        "usage: cpcompare COMMAND ...\n\n"
+        "Solve one constraint model with several solvers, prove that they agree, and compare nodes and time.\n\n"
+        f"commands:\n{summaries}\nexamples:\n{EXAMPLES}\n"
+        "`cpcompare COMMAND --help` lists a command's options."
+    )

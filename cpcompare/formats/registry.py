@@ -1,0 +1,38 @@
+"""Finds the source that a user means."""
+
+import inspect
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from cpcompare.errors import InputError, unknown
+from cpcompare.formats.model_file import bundled_models, read_model_file
+from cpcompare.formats.source import Source
+from cpcompare.model.model import Model
+
+ModelLike: TypeAlias = Model | Callable[..., Model] | str | PathLike[str]
+
+READERS: dict[str, Callable[[Path], Source]] = {".py": read_model_file}
+
+
+def find_source(model: ModelLike) -> Source:
+    """The source for a Model, a build function, the name of a bundled model, or the path of a file."""
+    if isinstance(model, Model):
+        return Source("model", lambda: model)
+    if callable(model):
+        code = getattr(inspect.unwrap(model), "__code__", None)
+        return Source(getattr(model, "__name__", "model"), model, Path(code.co_filename if code else ""))
+    if not isinstance(model, str | PathLike):
+        raise InputError(f"expected a Model, a build function, a model's name or a path, not {model!r:.60}")
+
+    bundled = bundled_models()
+    if (name := str(model).replace("_", "-")) in bundled:
+        return read_model_file(bundled[name], name)
+    path = Path(model)
+    for ending, read in READERS.items():
+        if path.name.lower().endswith(ending):
+            return read(path)
+    if path.suffix or path.is_file():
+        raise InputError(f"cannot tell the format of {path}: its name must end in {', '.join(READERS)}")
+    raise unknown("model", str(model), bundled)

@@ -1,0 +1,96 @@
+"""A source of models: something with parameters that builds one instance for each setting of them."""
+
+import inspect
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from cpcompare.errors import InputError
+from cpcompare.model.expressions import Value
+from cpcompare.model.model import Model
+from cpcompare.parameters import REQUIRED, Parameter, as_text, parameters_of, settings
+from cpcompare.user_code import running
+
+
+@dataclass(frozen=True)
+class Instance:
+    name: str
+    params: dict[str, Any]
+    model: Model
+    model_s: float | None = None
+    known_count: int | None = None
+
+    @property
+    def label(self) -> str:
+        return label(self.name, self.params)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    build: Callable[..., Model]
+    path: Path = field(default_factory=Path)
+    known_count: Callable[..., int | None] | None = None
+    draw: Callable[..., str] | None = None
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        with running(self.path, self.name):
+            return parameters_of(self.build)
+
+    @property
+    def help(self) -> str:
+        return inspect.getdoc(self.build) or ""
+
+    def settings(self, given: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """Each setting that the given values and sweeps ask for, with the defaults that are not None or False."""
+        shown = {
+            name: parameter.default
+            for name, parameter in self.parameters.items()
+            if not any(parameter.default is blank for blank in (REQUIRED, None, False))
+        }
+        filled = [shown | setting for setting in settings(self.parameters, given)]
+        return [{name: setting[name] for name in self.parameters if name in setting} for setting in filled]
+
+    def instances(self, given: Mapping[str, Any]) -> Iterator[Instance]:
+        """The parameters are checked now, and each model is built when its turn comes."""
+        return map(self.instance, self.settings(given))
+
+    def only_instance(self, given: Mapping[str, Any]) -> Instance:
+        first, *others = self.settings(given)
+        if others:
+            raise InputError("this takes one instance, not a sweep: give each parameter one value")
+        return self.instance(first)
+
+    def instance(self, params: dict[str, Any]) -> Instance:
+        with running(self.path, label(self.name, params)):
+            started = time.perf_counter()
+            model = self.build(**params)
+            model_s = time.perf_counter() - started
+            if not isinstance(model, Model):
+                raise InputError(f"build must return a Model, not {model!r:.60}")
+            known = self.known_count(**self._with_defaults(params)) if self.known_count else None
+            if known is not None and known != int(known):
+                raise InputError(f"known_count must return a whole number or None, not {known!r:.60}")
+        return Instance(self.name, params, model, model_s, None if known is None else int(known))
+
+    def drawing(self, instance: Instance, solution: Sequence[Value]) -> str:
+        """The file's own picture of a solution, or else each variable beside its value."""
+        if self.draw is None:
+            pairs = zip(instance.model.declared, solution, strict=True)
+            return "\n".join(f"{variable.name} = {value}" for variable, value in pairs)
+        params = self._with_defaults(instance.params)
+        wanted = inspect.signature(self.draw).parameters
+        with running(self.path, instance.label):
+            return str(self.draw(solution, **{name: value for name, value in params.items() if name in wanted}))
+
+    def _with_defaults(self, params: dict[str, Any]) -> dict[str, Any]:
+        return {name: params.get(name, parameter.default) for name, parameter in self.parameters.items()}
+
+
+def label(name: str, params: Mapping[str, Any]) -> str:
+    """An instance as it is typed on the command line."""
+    return " ".join([name, *(f"{key}={as_text(value)}" for key, value in params.items())])

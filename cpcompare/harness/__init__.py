@@ -1,0 +1,1 @@
+"""Plans runs, carries them out in isolation, and verifies their answers."""

@@ -1,0 +1,109 @@
+"""Runs solvers in worker processes, so that one which crashes or hangs costs a single run."""
+
+import math
+import time
+from collections.abc import Callable, Generator, Iterable
+from typing import Self
+
+from cpcompare.harness.memory import MEGABYTE
+from cpcompare.harness.messages import Load, Loaded, Notice, Solutions, Solve, Started
+from cpcompare.harness.process import Died, WorkerProcess
+from cpcompare.harness.results import Run, Status
+from cpcompare.model.expressions import Value
+from cpcompare.search.tally import Task
+from cpcompare.solvers.registry import Contestant
+
+GRACE_S = 0.5  # for a solver to stop by itself, and so keep its partial figures
+LOAD_LIMIT_S = 300.0
+POLL_S = 0.05
+
+Batch = list[tuple[Value, ...]]
+
+
+class Workers:
+    """One warm worker for each solver, shared by its settings and replaced when it dies."""
+
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say = say
+        self._processes: dict[str, WorkerProcess] = {}
+        self._loaded: dict[str, dict[str, Loaded]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in self._processes.values():
+            process.kill()
+
+    def prepare(self, contestants: Iterable[Contestant]) -> None:
+        """Load different solvers side by side, and wait for all: no run may be timed beside an import."""
+        waiting = list(contestants)
+        while waiting:
+            one_of_each = {contestant.name: contestant for contestant in reversed(waiting)}.values()
+            for contestant in [each for each in one_of_each if self._start_loading(each)]:
+                self._finish_loading(contestant)
+            waiting = [each for each in waiting if each not in one_of_each]
+
+    def run(self, contestant: Contestant, pickled_model: bytes, task: Task, show: Callable[[Batch], object]) -> Run:
+        batches = self.stream(contestant, pickled_model, task)
+        while not isinstance(reply := next(batches), Run):
+            show(reply)
+        return reply
+
+    def stream(self, contestant: Contestant, pickled_model: bytes, task: Task) -> Generator[Batch | Run]:
+        """The solutions that the task asks to be shown, as they are found, and last the run."""
+        self.prepare([contestant])
+        if failure := self._loaded[contestant.name][contestant.label].failure:
+            yield Run(status=Status.ERROR, message=failure)
+            return
+        process = self._processes[contestant.name]
+        process.send(Solve(contestant.label, pickled_model, task))
+        try:
+            yield from _replies(process, task)
+        except Died as cause:
+            yield Run(status=Status.ERROR, message=str(cause))
+
+    def _start_loading(self, contestant: Contestant) -> bool:
+        name = contestant.name
+        if name in self._processes and not self._processes[name].is_alive:
+            self._processes.pop(name).kill()
+            self._loaded[name] = {label: state for label, state in self._loaded[name].items() if state.failure}
+        if contestant.label in self._loaded.setdefault(name, {}):
+            return False
+        if name not in self._processes:
+            self._processes[name] = WorkerProcess()
+        self._processes[name].send(Load(contestant.label))
+        return True
+
+    def _finish_loading(self, contestant: Contestant) -> None:
+        process = self._processes[contestant.name]
+        try:
+            while isinstance(reply := process.receive(LOAD_LIMIT_S), Notice):
+                self._say(reply.text)
+        except Died as cause:
+            reply = Loaded(str(cause))
+        if not isinstance(reply, Loaded):
+            process.kill()
+            reply = Loaded(f"the solver did not load within {LOAD_LIMIT_S:.0f} s")
+        self._loaded[contestant.name][contestant.label] = reply
+
+
+def _replies(process: WorkerProcess, task: Task) -> Generator[Batch | Run]:
+    started, resident, peak_mb, found = math.inf, math.inf, 0.0, 0
+    while (elapsed := time.monotonic() - started) < task.time_limit + GRACE_S:
+        match reply := process.receive(POLL_S):
+            case Started():
+                started, resident = time.monotonic(), reply.resident_bytes
+            case Solutions():
+                found += len(reply.batch)
+                paused = time.monotonic()
+                yield reply.batch
+                started += time.monotonic() - paused  # the time that our reader takes is not the solver's
+            case Run():
+                reply.peak_mb = max(reply.peak_mb or 0, peak_mb)
+                yield reply
+                return
+            case None:
+                peak_mb = max(peak_mb, (process.resident_bytes - resident) / MEGABYTE)
+    process.kill()
+    yield Run(status=Status.TIMEOUT, found=found, solve_s=elapsed, peak_mb=peak_mb, message="it had to be killed")

@@ -1,0 +1,99 @@
+"""Carries out one run inside the worker, and times it."""
+
+import _thread
+import math
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from cpcompare.harness.results import Run, Status
+from cpcompare.model.expressions import Value
+from cpcompare.model.model import Model
+from cpcompare.model.problem import lower
+from cpcompare.search.tally import Enough, Tally, Task, TimeUp, Unsupported
+from cpcompare.solvers.registry import Contestant
+from cpcompare.user_code import explain
+
+
+def measure(contestant: Contestant, model: Model, task: Task, show: Callable[[tuple[Value, ...]], object]) -> Run:
+    started = time.perf_counter()
+    problem = lower(model)
+    tally = Tally(problem, task, (lambda values: show(problem.decode(values))) if problem.strings else show)
+    lowering_s = time.perf_counter() - started
+
+    status, message = Status.COMPLETE, None
+    marks: list[float] = []  # the start, the end of translation, and the end of search
+    try:
+        with _watchdog(tally), suppress(Enough):
+            try:
+                marks.append(time.perf_counter())
+                search = contestant.solver.build(problem, tally)
+                marks.append(time.perf_counter())
+                search()
+            finally:
+                marks.append(time.perf_counter())
+    except TimeUp:
+        status = Status.TIMEOUT
+    except MemoryError:
+        status = Status.MEMORY
+    except Unsupported as reason:
+        return Run(status=Status.UNSUPPORTED, message=str(reason))
+    except (Exception, SystemExit) as error:
+        status, message = Status.ERROR, explain(error, contestant.path)
+
+    started, built, ended = (marks + [max(marks, default=0.0)] * 3)[:3]
+    if status is Status.COMPLETE and lowering_s + ended - started > task.time_limit:
+        status = Status.TIMEOUT
+    depths = tally.depths
+    return Run(
+        status=status,
+        message=message,
+        found=int(tally.count),
+        fingerprint=str(tally.fingerprint) if tally.fingerprint and status is Status.COMPLETE else None,
+        nodes=sum(depths.nodes) if depths else _whole(tally.nodes),
+        promising=sum(depths.promising) if depths else _whole(tally.promising),
+        depths=depths,
+        peak_states=tally.peak_states,
+        figures=tally.figures,
+        build_s=lowering_s + built - started,
+        solve_s=ended - built,
+    )
+
+
+def _whole(counter: Any) -> int | None:
+    return None if counter is None else int(counter)
+
+
+@contextmanager
+def _watchdog(tally: Tally) -> Iterator[None]:
+    """Stop the search at its time limit, with its figures intact. The parent kills a worker that ignores this."""
+    if tally.task.time_limit == math.inf:
+        yield
+        return
+    is_running = True
+
+    def raise_time_up(*_: object) -> None:
+        if is_running:
+            raise TimeUp
+
+    # The worker has no terminal, so SIGINT is free, and it is the one signal that every system can simulate.
+    signal.signal(signal.SIGINT, raise_time_up)
+    seconds = min(tally.seconds_left, threading.TIMEOUT_MAX)
+    timer = threading.Timer(seconds, lambda: (tally.on_time_up or _interrupt_main_thread)())
+    try:
+        timer.start()
+        yield
+    finally:
+        is_running = False
+        timer.cancel()
+
+
+def _interrupt_main_thread() -> None:
+    if sys.platform == "win32":
+        _thread.interrupt_main()
+    else:  # a real signal also ends a sleep or a wait for a subprocess
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)

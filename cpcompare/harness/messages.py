@@ -1,0 +1,38 @@
+"""What the harness and its workers send each other. A request's last reply is `Loaded` or a `Run`."""
+
+from dataclasses import dataclass
+
+from cpcompare.model.expressions import Value
+from cpcompare.search.tally import Task
+
+
+@dataclass(frozen=True)
+class Load:
+    solver: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+
+
+@dataclass(frozen=True)
+class Loaded:
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class Solve:
+    solver: str
+    pickled_model: bytes
+    task: Task
+
+
+@dataclass(frozen=True)
+class Started:
+    resident_bytes: int
+
+
+@dataclass(frozen=True)
+class Solutions:
+    batch: list[tuple[Value, ...]]

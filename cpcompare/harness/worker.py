@@ -1,0 +1,95 @@
+"""The worker process. It reads requests on standard input, and replies on what was its standard output."""
+
+import gc
+import os
+import pickle
+import sys
+import threading
+from collections import deque
+from typing import IO
+
+from cpcompare.errors import SolverError
+from cpcompare.harness import memory
+from cpcompare.harness.measure import measure
+from cpcompare.harness.messages import Load, Loaded, Notice, Solutions, Solve, Started
+from cpcompare.model.expressions import Value
+from cpcompare.solvers.registry import Contestant, find_solver
+from cpcompare.user_code import explain
+
+BATCH = 4096
+LONGEST_WAIT_S = 0.1
+
+loaded: dict[str, Contestant] = {}
+
+
+class Replies:
+    """Sends solutions in batches, without keeping a slow search's few solutions waiting."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe = pipe
+        self._lock = threading.Lock()
+        self._waiting: deque[tuple[Value, ...]] = deque()
+        self._is_due = threading.Event()
+        self._has_room = threading.Event()
+        threading.Thread(target=self._send_solutions, daemon=True).start()
+
+    def show(self, solution: tuple[Value, ...]) -> None:
+        # Only the other thread writes: TimeUp could strike this one halfway through a message.
+        self._waiting.append(solution)
+        if len(self._waiting) >= BATCH:
+            self._has_room.clear()
+            self._is_due.set()
+            self._has_room.wait()
+
+    def send(self, *replies: object) -> None:
+        with self._lock:
+            if batch := [self._waiting.popleft() for _ in range(len(self._waiting))]:
+                replies = (Solutions(batch), *replies)
+            self._pipe.write(b"".join(map(pickle.dumps, replies)))
+            self._pipe.flush()
+
+    def _send_solutions(self) -> None:
+        while True:
+            self._is_due.wait(LONGEST_WAIT_S)
+            self._is_due.clear()
+            self.send()
+            self._has_room.set()
+
+
+def load(request: Load, replies: Replies) -> None:
+    try:
+        contestant = find_solver(request.solver)
+        contestant.solver.load(lambda text: replies.send(Notice(text)))
+    except Exception as error:
+        replies.send(Loaded(str(error) if isinstance(error, SolverError) else explain(error)))
+    else:
+        loaded[request.solver] = contestant
+        gc.freeze()  # or a solver's collections would pay for scanning its imports
+        replies.send(Loaded())
+
+
+def solve(request: Solve, replies: Replies) -> None:
+    model = pickle.loads(request.pickled_model)
+    resident = memory.settle()
+    replies.send(Started(resident))
+    run = measure(loaded[request.solver], model, request.task, replies.show)
+    run.peak_mb = max(0, memory.peak() - resident) / memory.MEGABYTE
+    replies.send(run)
+
+
+def main() -> None:
+    # A solver may print, or read: neither must touch the messages.
+    requests, replies = os.fdopen(os.dup(0), "rb"), Replies(os.fdopen(os.dup(1), "wb"))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    while requests.peek(1):
+        match request := pickle.load(requests):
+            case Load():
+                load(request, replies)
+            case Solve():
+                solve(request, replies)
+
+
+if __name__ == "__main__":
+    main()

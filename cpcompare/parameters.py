@@ -1,0 +1,160 @@
+"""Typed parameters, read from a signature and given as text. Models' parameters and solvers' options both use them."""
+
+import inspect
+import math
+import re
+import types
+import typing
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import product
+from typing import Any, Literal
+
+from cpcompare.errors import InputError, unknown
+
+MOST_INSTANCES = 1_000_000
+REQUIRED: Any = inspect.Parameter.empty
+TRUTHS = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
+NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)"
+RANGE = re.compile(rf"({NUMBER})\s*\.\.\s*({NUMBER})(?::({NUMBER}))?")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: Any
+    default: Any = REQUIRED
+    optional: bool = False
+
+    @property
+    def is_list(self) -> bool:
+        return (typing.get_origin(self.kind) or self.kind) in (list, tuple, Sequence)
+
+    @property
+    def choices(self) -> tuple[Any, ...]:
+        return typing.get_args(self.kind) if typing.get_origin(self.kind) is Literal else ()
+
+    def parse(self, text: str) -> Any:
+        """The one value that the text stands for."""
+        text = text.strip()
+        if self.optional and text.lower() == "none":
+            return None
+        if self.is_list:
+            item = Parameter(self.name, (*typing.get_args(self.kind), None)[0])
+            return [item.parse(part) for part in text.strip("[]()").split(",") if part.strip()]
+        if self.choices:
+            by_text = {str(choice): choice for choice in self.choices}
+            if text not in by_text:
+                raise unknown(self.name, text, by_text)
+            return by_text[text]
+        try:
+            return READERS.get(self.kind, _guessed)(text)
+        except (ValueError, KeyError):
+            raise InputError(f"{self.name} must be {WANTED[self.kind]}, not {text!r}") from None
+
+    def sweep(self, given: Any) -> list[Any]:
+        """The values asked for: by text such as `4..10`, `4,6,8` or `0.1..0.9:0.2`, by an iterable, or by one value."""
+        if self.is_list:
+            return [self.parse(given) if isinstance(given, str) else given if given is None else list(given)]
+        if isinstance(given, str):
+            values = [value for part in given.split(",") for value in self._expand(part.strip())]
+        elif isinstance(given, Iterable):
+            values = [self._checked(value) for value in _at_most(given, self.name)]
+        else:
+            values = [self._checked(given)]
+        if not values:
+            raise InputError(f"{self.name} has no values")
+        return list(dict.fromkeys(values))
+
+    def _checked(self, value: Any) -> Any:
+        if self.kind not in WANTED and not self.choices:
+            return value
+        return self.parse(str(value))
+
+    def _expand(self, text: str) -> list[Any]:
+        if self.kind is str or not (match := RANGE.fullmatch(text)):
+            return [self.parse(text)]
+        first, last, step = (Decimal(number) for number in match.groups("1"))
+        if last < first or step <= 0:
+            cause = "its step must be above 0" if step <= 0 else f"write {last}..{first}"
+            raise InputError(f"{self.name}={text} is an empty range: {cause}")
+        if match[3] is None and (first % 1 or last % 1):
+            raise InputError(f"{self.name}={text} needs a step, as in {text}:0.1")
+        steps = _at_most(range(int((last - first) / step) + 1), self.name)
+        return [self.parse(str(first + step * count)) for count in steps]
+
+
+def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
+    parameters = {}
+    for name, declared in inspect.signature(function, eval_str=True).parameters.items():
+        if declared.kind in (declared.VAR_POSITIONAL, declared.VAR_KEYWORD):
+            continue
+        hint = type(declared.default) if declared.annotation is REQUIRED else declared.annotation
+        is_union = typing.get_origin(hint) in (typing.Union, types.UnionType)
+        kinds = [kind for kind in (typing.get_args(hint) if is_union else [hint]) if kind is not types.NoneType]
+        optional = declared.default is None or types.NoneType in typing.get_args(hint)
+        parameters[name] = Parameter(name, kinds[0] if len(kinds) == 1 else None, declared.default, optional)
+    return parameters
+
+
+def assignments(words: Iterable[str], kind: str) -> dict[str, str]:
+    """`name=value` words as a dict."""
+    given = {}
+    for word in words:
+        name, equals, value = (part.strip() for part in word.partition("="))
+        if not (name and equals):
+            raise InputError(f"write each {kind} as name=value, not {word!r}")
+        if name in given:
+            raise InputError(f"the {kind} {name} is given twice")
+        given[name] = value
+    return given
+
+
+def refuse_misfits(parameters: Mapping[str, Parameter], given: Mapping[str, Any], kind: str) -> None:
+    for name in given:
+        if name not in parameters:
+            raise unknown(kind, name, parameters)
+    for name, parameter in parameters.items():
+        if parameter.default is REQUIRED and name not in given:
+            raise InputError(f"the {kind} {name} has no default: give it as {name}=VALUE")
+
+
+def settings(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Every combination of the sweeps that were given, the last one changing fastest."""
+    refuse_misfits(parameters, given, "parameter")
+    sweeps = [parameters[name].sweep(value) for name, value in given.items()]
+    if math.prod(map(len, sweeps)) > MOST_INSTANCES:
+        raise InputError(f"the sweeps multiply to more than {MOST_INSTANCES:,} instances")
+    return [dict(zip(given, values, strict=True)) for values in product(*sweeps)]
+
+
+def as_text(value: Any) -> str:
+    """A value as it is typed on the command line."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(as_text, value))
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def _at_most(values: Iterable[Any], name: str) -> list[Any]:
+    listed = [value for value, _ in zip(values, range(MOST_INSTANCES + 1), strict=False)]
+    if len(listed) > MOST_INSTANCES:
+        raise InputError(f"{name} sweeps more than {MOST_INSTANCES:,} values")
+    return listed
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
+def _guessed(text: str) -> Any:
+    """For a parameter with no type hint and no default to tell its type."""
+    if re.fullmatch(NUMBER, text):
+        return float(text) if "." in text else int(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+READERS: dict[Any, Callable[[str], Any]] = {int: int, float: _finite, str: str, bool: lambda text: TRUTHS[text.lower()]}
+WANTED = {int: "a whole number", float: "a number", bool: "true or false (on or off)"}

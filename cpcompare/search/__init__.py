@@ -1,0 +1,1 @@
+"""The hand-written searches, and the tally to which every search reports."""

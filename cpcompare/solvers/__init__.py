@@ -1,0 +1,1 @@
+"""The Solver interface, the registry, and one adapter a file."""

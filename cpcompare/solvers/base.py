@@ -1,0 +1,76 @@
+"""The interface that every solver implements, a user's own included."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import ClassVar, Literal, TypeAlias
+
+from cpcompare.model.bounds import magnitude
+from cpcompare.model.constraints import all_different
+from cpcompare.model.expressions import Expression
+from cpcompare.model.model import Model
+from cpcompare.model.notation import describe
+from cpcompare.model.problem import Problem, lower
+from cpcompare.model.python_code import PythonCode
+from cpcompare.search.tally import Enough, Tally, Task, Unsupported
+
+NodeKind: TypeAlias = Literal["assignments", "branches"]
+Search: TypeAlias = Callable[[], object]
+
+
+class Solver:
+    """Subclass it and write `solutions`. To have translation timed apart from search, write `build` instead.
+
+    The constructor's keyword parameters are the solver's options, and the docstring's first line is its summary.
+    Import a large library inside `load` or `build`, so that listing the solvers stays quick.
+    """
+
+    engine: ClassVar[str] = ""  # solvers that share code share this name, and cannot verify each other
+    node_kind: ClassVar[NodeKind] = "assignments"
+    distributions: ClassVar[tuple[str, ...]] = ()  # the installed packages whose versions belong in a report
+
+    def check(self, first: bool) -> None:
+        """Raise InputError if the options do not suit the job. Called before anything runs."""
+
+    def load(self, say: Callable[[str], None]) -> None:
+        """Do the one-time work that belongs in no timing, and `say` so if it is slow."""
+
+    def build(self, problem: Problem, tally: Tally) -> Search:
+        """Translate the problem, and return the search: a function that adds every solution to the tally."""
+        return lambda: tally.add_all(self.solutions(problem, tally))
+
+    def solutions(self, problem: Problem, tally: Tally) -> Iterable[Sequence[int]]:
+        """Yield each solution once, as the variables' values in declared order."""
+        raise NotImplementedError(f"{type(self).__name__} must define solutions or build")
+
+
+def rehearse(solver: Solver) -> None:
+    """Solve a tiny model, so that imports and other first-call costs fall in no timed run."""
+    model = Model()
+    x, y, z = model.variables("x", 3, range(3))
+    model.add([all_different([x, y, z]), x < y, x + y + z == 3])
+    problem = lower(model)
+    with suppress(Enough):
+        solver.build(problem, Tally(problem, Task(first=True), print))()
+
+
+def without_variables(problem: Problem, tally: Tally) -> Search:
+    """The search of a problem with no variable: the empty assignment is its one candidate."""
+    code = PythonCode("")
+    holds = code.function("", code.all_of(problem.conditions))
+    return lambda: tally.add_all([()] if holds() else [])
+
+
+def is_degenerate(problem: Problem) -> bool:
+    """No variable, or an empty domain. Libraries refuse these problems or miscount them."""
+    return not (problem.variables and all(problem.domains))
+
+
+def degenerate(problem: Problem, tally: Tally) -> Search:
+    return (lambda: None) if problem.variables else without_variables(problem, tally)
+
+
+def refuse_large_numbers(expressions: Iterable[Expression], bits: int) -> None:
+    """For a solver that computes in machine integers, where a larger number would wrap without a word."""
+    for expression in expressions:
+        if magnitude(expression) >= 2**bits:
+            raise Unsupported(f"{describe(expression, 60)} could reach 2^{bits}, past this solver's integers")

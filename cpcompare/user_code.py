@@ -1,0 +1,53 @@
+"""Loads a user's Python file, and reports its exceptions by its own lines."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from hashlib import blake2b
+from pathlib import Path
+from types import ModuleType
+
+from cpcompare.errors import InputError
+
+
+def load_module(path: Path) -> ModuleType:
+    """Run a file afresh. Cached bytecode is not used: it can miss an edit made within the same second."""
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    module = ModuleType(f"cpcompare_user_{blake2b(bytes(path.resolve()), digest_size=8).hexdigest()}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses and Numba look a function's module up here
+    with running(path):
+        exec(compile(source, str(path), "exec"), module.__dict__)
+    return module
+
+
+@contextmanager
+def running(path: Path, subject: str = "") -> Iterator[None]:
+    """While a user's code runs it can import its neighbours, and what it prints stays out of the results."""
+    folder = str(path.resolve().parent)
+    sys.path.append(folder)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{subject}: " * bool(subject) + explain(error, path)) from error
+    finally:
+        sys.path.remove(folder)
+
+
+def explain(error: BaseException, path: Path | None = None) -> str:
+    """One line: what went wrong and, if it passed through `path`, the last line of that file on its way."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"SyntaxError: {error.msg} ({error.filename}:{error.lineno}: {(error.text or '').strip()})"
+    cause = " ".join(str(error).split())
+    if not (isinstance(error, ValueError) and cause):
+        cause = f"{type(error).__name__}: {cause}".removesuffix(": ")
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+    if path is None or not frames:
+        return cause
+    line = frames[-1].line or ""
+    return f"{cause} ({path.name}:{frames[-1].lineno}{'' if line.startswith('raise ') else f': {line}'})"

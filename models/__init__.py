@@ -1,0 +1,1 @@
+"""The bundled models. Each is written exactly as a user would write one."""
