@@ -1,0 +1,85 @@
+"""How the benchmarks time things and state their figures."""
+
+import gc
+import math
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cpcompare.formats.registry import find_source
+from cpcompare.harness.measure import measure
+from cpcompare.model.model import Model
+from cpcompare.report.numbers import ratio, seconds
+from cpcompare.report.table import Table
+from cpcompare.search.tally import Task
+from cpcompare.solvers.registry import find_solver
+
+
+@dataclass
+class Figure:
+    what: str
+    value: float
+    at_most: float = math.inf
+    at_least: float = 0
+    shown_as: Callable[[float], str] = ratio
+    detail: str = ""
+
+    @property
+    def is_met(self) -> bool:
+        return self.at_least <= self.value <= self.at_most
+
+
+def as_table(figures: list[Figure]) -> Table:
+    def target(figure: Figure) -> list[str]:
+        if figure.at_most == math.inf and not figure.at_least:
+            return ["", ""]
+        bound = f">= {figure.shown_as(figure.at_least)}" if figure.at_least else f"<= {figure.shown_as(figure.at_most)}"
+        return [bound, "met" if figure.is_met else "MISSED"]
+
+    rows = [[each.what, each.detail, each.shown_as(each.value), *target(each)] for each in figures]
+    return Table(["what", "from", "figure", "target", ""], rows, text_columns=2)
+
+
+def race(*rivals: Callable[[], object], rounds: int = 5) -> list[float]:
+    """Each rival's best time. They take turns, and must all give the same answer."""
+    best, answers = [math.inf] * len(rivals), set()
+    for _ in range(rounds):
+        for position, rival in enumerate(rivals):
+            gc.collect()
+            started = time.perf_counter()
+            answers.add(rival())
+            best[position] = min(best[position], time.perf_counter() - started)
+    if len(answers) != 1:
+        raise AssertionError(f"the rivals disagree: {answers}")
+    return best
+
+
+def instance(words: str) -> Model:
+    """A model as the command line names it: `queens n=8`."""
+    name, *settings = words.split()
+    return find_source(name).only_instance(dict(setting.split("=") for setting in settings)).model
+
+
+def counting(solver: str, model: Model) -> Callable[[], int]:
+    """A timed run as the harness makes it, lowering and translation included."""
+    contestant = find_solver(solver)
+    contestant.solver.load(print)
+
+    def count() -> int:
+        run = measure(contestant, model, Task(), print)
+        if not run.is_complete:
+            raise AssertionError(f"{solver}: {run.status}: {run.message}")
+        return run.found
+
+    return count
+
+
+def command(*arguments: object) -> Callable[[], int]:
+    line = [sys.executable, "-m", "cpcompare", *map(str, arguments)]
+    return lambda: subprocess.run(line, stdout=subprocess.DEVNULL, check=True).returncode
+
+
+def versus(ours: float, theirs: float) -> str:
+    return f"{seconds(ours)} against {seconds(theirs)}"

@@ -1,0 +1,62 @@
+"""Shared by the tests: solvers run in this process, which is quick, and the command line as a function."""
+
+import subprocess
+import sys
+import textwrap
+
+from cpcompare.formats.registry import find_source
+from cpcompare.harness.measure import measure
+from cpcompare.search.tally import Task
+from cpcompare.solvers.registry import SOLVERS, find_solver
+
+EVERY_SETTING = [
+    *SOLVERS,
+    "backtrack:traversal=stack",
+    "backtrack:traversal=breadth",
+    "python-constraint:algorithm=optimized",
+    "python-constraint:algorithm=recursive",
+    "python-constraint:forward_check=off",
+    "cp-sat:search=auto",
+]
+
+
+def bundled(name, **params):
+    return find_source(name).only_instance(params).model
+
+
+def audit(solver, model, **orders):
+    """One run with counters and a fingerprint. Its solutions are in `.solutions`."""
+    solutions = []
+    task = Task(**{"shown": float("inf"), "fingerprint": True, "counters": True} | orders)
+    run = measure(find_solver(solver), model, task, solutions.append)
+    run.solutions = solutions
+    return run
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "cpcompare", *map(str, arguments)]
+
+
+def cpcompare(*arguments, **settings):
+    return subprocess.run(command(*arguments), capture_output=True, text=True, timeout=120, **settings)
+
+
+def write(path, source):
+    path.write_text(textwrap.dedent(source), encoding="utf-8")
+    return str(path)
+
+
+def write_solver(path, body):
+    """A solver file whose `solutions` has this body, with the right answer at hand as `right`."""
+    head = """\
+        import ctypes, os, signal, subprocess, sys, time
+        from itertools import product
+        from cpcompare import Solver, Unsupported
+        from cpcompare.model.evaluator import evaluator
+
+        class Planted(Solver):
+            def solutions(self, problem, tally):
+                tests = [evaluator(condition) for condition in problem.conditions]
+                right = [values for values in product(*problem.domains) if all(test(values) for test in tests)]
+        """
+    return write(path, textwrap.dedent(head) + textwrap.indent(textwrap.dedent(body), " " * 8))

@@ -1,0 +1,95 @@
+import pickle
+from functools import reduce
+
+import numpy as np
+import pytest
+
+from cpcompare import Model, ModelError, all_different, element, minimum, predicate, table
+from cpcompare.model.evaluator import evaluator
+
+MISTAKES = {
+    "chained comparison": (lambda x, y, s: x < y < 3, r"\(a < b\) & \(b < c\)"),
+    "and": (lambda x, y, s: x == 1 and y == 1, r"& \| ~ for and"),
+    "max": (lambda x, y, s: max(x, y), r"maximum\(\[a, b\]\)"),
+    "in a list": (lambda x, y, s: x in [1, 2], r"\(x == 1\) \| \(x == 2\)"),
+    "in a set": (lambda x, y, s: x in {1, 2}, r"\(x == 1\) \| \(x == 2\)"),
+    "subscript": (lambda x, y, s: [4, 5, 6][x], r"element\(items, i\)"),
+    "missing brackets": (lambda x, y, s: x == 1 | y == 2, "bracket each comparison"),
+    "a number as a constraint": (lambda x, y, s: x + y, r"x \+ y is not a condition"),
+    "float": (lambda x, y, s: x * 0.5 == y, "0.5 is a float"),
+    "numpy float": (lambda x, y, s: np.float64(2) * x == y, "2.0 is a float"),
+    "true division": (lambda x, y, s: x / 2 == y, "write //"),
+    "typo": (lambda x, y, s: s == "gren", "unknown value 'gren'; did you mean 'green'"),
+    "typo in a table": (lambda x, y, s: table([s], [["gren"]]), "did you mean 'green'"),
+    "string for a number": (lambda x, y, s: x + 1 == "1", "cannot be compared with the string"),
+    "ordered strings": (lambda x, y, s: s < "red", "s is not a number"),
+    "short row": (lambda x, y, s: table([x, y], [[1]]), "1 values for 2 variables"),
+    "expression in a table": (lambda x, y, s: table([x + 1], [[1]]), "takes variables"),
+    "not a list": (lambda x, y, s: all_different(x), "takes a list"),
+    "least of nothing": (lambda x, y, s: minimum([]), "at least one term"),
+    "another model": (lambda x, y, s: x == Model().variable("z", [1]), "z belongs to another model"),
+    "huge predicate": (lambda x, y, s: predicate(print, [x] * 16), "20,000,000"),
+    "deep nesting": (lambda x, y, s: reduce(lambda e, _: abs(e), range(100_000), x), "levels of nesting"),
+    "doubling": (lambda x, y, s: reduce(lambda e, _: e + e, range(100), x), "terms in one expression"),
+}
+
+
+@pytest.fixture
+def model():
+    model = Model()
+    model.variable("x", range(3))
+    model.variable("y", range(3))
+    model.variable("s", ["red", "green"])
+    return model
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_mistake_is_refused_with_what_to_write(model, mistake):
+    constraint, message = MISTAKES[mistake]
+    with pytest.raises(ModelError, match=message):
+        model.add(constraint(*model.declared))
+
+
+@pytest.mark.parametrize(
+    ("declare", "message"),
+    [
+        (lambda model: model.variables("x", -1, [1]), "0 or more"),
+        (lambda model: model.variable("x", [0.5]), "float"),
+        (lambda model: model.variable("x", 5), "list or a range"),
+        (lambda model: model.variable("x", range(10**12)), "too many values"),
+        (lambda model: model.variables("x", 100_000, range(100_000)), "all domains together"),
+    ],
+)
+def test_a_bad_declaration_is_refused(declare, message):
+    with pytest.raises(ModelError, match=message):
+        declare(Model())
+
+
+def test_arithmetic_means_what_it_does_in_python(model):
+    x, y, _ = model.declared
+
+    def formula(a, b):
+        return (7 - a) // b + a % b * abs(-a) - 3 * (a < b)
+
+    value_of = evaluator(formula(x, y))
+    assert all(value_of([a, b]) == formula(a, b) for a in range(-9, 9) for b in (-4, -1, 1, 3))
+
+
+def test_an_undefined_value_falsifies_only_the_nearest_condition(model):
+    x, y, _ = model.declared
+    undefined = [x // y == 0, x // y != 0, element([1, 2], x - 2) > 0, all_different([x % y])]
+    assert [evaluator(condition)([1, 0]) for condition in undefined] == [False] * 4
+    assert [evaluator(~condition)([1, 0]) for condition in undefined] == [True] * 4
+    assert evaluator((x // y == 0) + 5 == 5)([1, 0])
+
+
+def test_a_long_sum_is_flat_and_survives_pickling():
+    model = Model()
+    model.add(sum(model.variables("x", 20_000, range(2))) == 20_000)
+    (condition, _), *_ = pickle.loads(pickle.dumps(model)).constraints
+    assert evaluator(condition)([1] * 20_000)
+
+
+def test_expressions_print_as_they_were_written(model):
+    x, y, s = model.declared
+    assert repr((abs(x - y) >= 2) | ~(s == "red")) == "(abs(x - y) >= 2) | ~(s == 'red')"
