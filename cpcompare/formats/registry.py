@@ -1,6 +1,7 @@
 """Finds the source that a user means."""
 
 import inspect
+import os
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -14,6 +15,17 @@ from cpcompare.model.model import Model
 ModelLike: TypeAlias = Model | Callable[..., Model] | str | PathLike[str]
 
 READERS: dict[str, Callable[[Path], Source]] = {".py": read_model_file}
+
+
+def find_sources(model: ModelLike) -> list[Source]:
+    """As `find_source`, but a folder stands for the instance files in it and below it, in the order of their names."""
+    if not (isinstance(model, str | PathLike) and _is_folder(model)):
+        return [find_source(model)]
+    endings = tuple(ending for ending in READERS if ending != ".py")  # a folder's scripts are not run unasked
+    files = [path for path in sorted(Path(model).rglob("[!.]*")) if path.name.lower().endswith(endings)]
+    if not files:
+        raise InputError(f"the folder {model} has no file whose name ends in {', '.join(endings)}")
+    return list(map(find_source, files))
 
 
 def find_source(model: ModelLike) -> Source:
@@ -30,9 +42,15 @@ def find_source(model: ModelLike) -> Source:
     if (name := str(model).replace("_", "-")) in bundled:
         return read_model_file(bundled[name], name)
     path = Path(model)
+    if _is_folder(path):
+        raise InputError(f"{path} is a folder: name one file in it")
     for ending, read in READERS.items():
         if path.name.lower().endswith(ending):
             return read(path)
     if path.suffix or path.is_file():
         raise InputError(f"cannot tell the format of {path}: its name must end in {', '.join(READERS)}")
     raise unknown("model", str(model), bundled)
+
+
+def _is_folder(name: str | PathLike[str]) -> bool:
+    return bool(name) and os.path.isdir(name) and str(name).replace("_", "-") not in bundled_models()  # noqa: PTH112
