@@ -3,18 +3,26 @@
 import inspect
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
 from cpcompare.errors import InputError, unknown
+from cpcompare.formats.dimacs import read_dimacs
+from cpcompare.formats.instance_file import COMPRESSED
 from cpcompare.formats.model_file import bundled_models, read_model_file
 from cpcompare.formats.source import Source
+from cpcompare.formats.xcsp3 import read_xcsp3
 from cpcompare.model.model import Model
 
 ModelLike: TypeAlias = Model | Callable[..., Model] | str | PathLike[str]
 
-READERS: dict[str, Callable[[Path], Source]] = {".py": read_model_file}
+READERS: dict[str, Callable[[Path], Source]] = {
+    ".py": read_model_file,
+    **{f".xml{packed}": read_xcsp3 for packed in ("", *COMPRESSED)},
+    **{f".col{packed}": read_dimacs for packed in ("", *COMPRESSED)},
+}
 
 
 def find_sources(model: ModelLike) -> list[Source]:
@@ -25,7 +33,8 @@ def find_sources(model: ModelLike) -> list[Source]:
     files = [path for path in sorted(Path(model).rglob("[!.]*")) if path.name.lower().endswith(endings)]
     if not files:
         raise InputError(f"the folder {model} has no file whose name ends in {', '.join(endings)}")
-    return list(map(find_source, files))
+    sources = map(find_source, files)  # files in different subfolders may share a name
+    return [replace(each, name=(each.path.parent.relative_to(model) / each.name).as_posix()) for each in sources]
 
 
 def find_source(model: ModelLike) -> Source:
@@ -46,6 +55,8 @@ def find_source(model: ModelLike) -> Source:
         raise InputError(f"{path} is a folder: name one file in it")
     for ending, read in READERS.items():
         if path.name.lower().endswith(ending):
+            if not path.exists():
+                raise InputError(f"cannot read {path}: No such file or directory")
             return read(path)
     if path.suffix or path.is_file():
         raise InputError(f"cannot tell the format of {path}: its name must end in {', '.join(READERS)}")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from functools import cached_property
 from typing import Any, NoReturn, SupportsIndex, TypeAlias
@@ -199,6 +200,16 @@ class Variable(Expression):
     @property
     def details(self) -> tuple[Any, ...]:
         return self.index, self.name, self.domain
+
+    def can_be(self, value: Value) -> bool:
+        return value in (
+            self.domain if self.holds_text or isinstance(value, str) else self.values_between(value, value)
+        )
+
+    def values_between(self, low: int, high: int) -> Sequence[int]:
+        """Its integers from `low` to `high` inclusive."""
+        numbers = [value for value in self.domain if isinstance(value, int)] if self.holds_text else self.domain
+        return numbers[bisect_left(numbers, low) : bisect_right(numbers, high)]
 
     def refuse_typo(self, value: Value) -> None:
         if isinstance(value, str) and value not in self.domain:

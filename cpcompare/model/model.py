@@ -39,6 +39,11 @@ class Model:
         limits.refuse_above(limits.VARIABLES, number, "variables")
         return self._declare([f"{name}[{position}]" for position in range(number)], _as_domain(name, domain))
 
+    def named_variables(self, names: Iterable[str], domain: Iterable[Value]) -> list[Variable]:
+        """Declare a variable for each name, all with the same domain."""
+        listed = [str(name) for name in islice(names, limits.VARIABLES + 1)]
+        return self._declare(listed, _as_domain(listed[0], domain)) if listed else []
+
     def add(self, condition: Operand | Iterable[Operand], name: str = UNNAMED) -> None:
         """Require a condition, or each of several. Constraints with one name form a group in reports."""
         if not isinstance(name, str):

@@ -1,0 +1,43 @@
+"""The XCSP3 instances in the folder that CPCOMPARE_CORPUS names: their counts, and bitset against ortools-cp.
+
+`python -m benchmarks.corpus [SOLVER] [WORD ...]` times another setting, on the instances whose names hold a WORD.
+"""
+
+import csv
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import geometric_mean
+
+from benchmarks.timing import Figure, as_table, versus
+from cpcompare import compare
+
+RECOMMENDED = "bitset:prune=arc,order=dom-wdeg"
+PEER = "ortools-cp"
+
+
+def figures(solver: str = RECOMMENDED, words: Sequence[str] = ("",)) -> Iterator[Figure]:
+    if "CPCOMPARE_CORPUS" not in os.environ:
+        print("corpus: skipped, as CPCOMPARE_CORPUS is not set", file=sys.stderr)
+        return
+    folder = Path(os.environ["CPCOMPARE_CORPUS"], "xcsp3")
+    rows = csv.DictReader((folder / "counts.tsv").read_text().splitlines(), delimiter="\t")
+    counts = {folder / row["file"]: int(row["count"]) for row in rows if any(word in row["file"] for word in words)}
+
+    speedups = []
+    for instance, count in zip(compare(list(counts), [solver, PEER]).instances, counts.values(), strict=True):
+        ours, theirs = instance.results
+        if instance.verdict == "verified" and ours.count == theirs.count == count:
+            speedups.append(theirs.time_s / ours.time_s)
+            yield Figure(instance.model, speedups[-1], detail=versus(ours.time_s, theirs.time_s))
+        else:
+            outcomes = " and ".join(f"{result.status} with {result.found:,}" for result in instance.results)
+            yield Figure(instance.model, 0, detail=f"{outcomes}, for {count:,}", shown_as=lambda _: "failed")
+    yield Figure("verified at the listed count", len(speedups), at_least=len(counts), shown_as=str)
+    yield Figure(f"{solver} against {PEER}", geometric_mean(speedups or [1]), at_least=2, detail="geometric mean")
+
+
+if __name__ == "__main__":
+    _, chosen, *names = sys.argv if sys.argv[1:] else [*sys.argv, RECOMMENDED]
+    print(as_table(list(figures(chosen, names or [""]))).text())

@@ -1,0 +1,112 @@
+"""The structure of an instance: its sections, and the blocks, groups and slides that hold its constraints."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from cpcompare.errors import InputError
+from cpcompare.formats.xcsp3.constraints import CONSTRAINTS
+from cpcompare.formats.xcsp3.document import Node, read_document
+from cpcompare.formats.xcsp3.syntax import integer
+from cpcompare.formats.xcsp3.terms import Item, Terms
+from cpcompare.formats.xcsp3.variables import Declarations
+from cpcompare.model import limits
+from cpcompare.model.model import Model
+
+MOST_TERMS = 20_000_000  # a template and compact lists can make a short file stand for any amount
+
+
+def read_instance(path: Path) -> Model:
+    root = read_document(path)
+    with root.blamed():
+        if root.tag != "instance":
+            raise InputError(f"an XCSP3 file starts with <instance>, not <{root.tag}>")
+        if objectives := root.find("objectives"):
+            goals = " and ".join(f"<{goal.tag}>" for goal in objectives.children[:2])
+            raise objectives.fault(f"<objectives> ({goals}) is not supported: only satisfaction problems are counted")
+        root.choice("format", "XCSP3")
+        root.choice("type", "CSP")
+        for hints in root.all("annotations"):  # advice on search, which changes no solution
+            hints.children = []
+        sections = root.one("variables"), root.find("constraints") or Node("constraints", {}, path, root.line)
+    for section in sections:
+        if section.text:
+            raise section.fault(f"<{section.tag}> holds stray text: {section.text!r:.60}")
+
+    model, declarations = Model(), Declarations(sections[0])
+    sections[0].refuse_unread()
+    dropped = declarations.enter(model, sections[1])
+    _Translation(model, declarations).block(sections[1], None)
+    root.refuse_unread()
+    if dropped:
+        print(f"{path}: dropped {dropped:,} variable{'s' * (dropped > 1)} that no constraint mentions", file=sys.stderr)
+    return model
+
+
+class _Translation:
+    def __init__(self, model: Model, declarations: Declarations) -> None:
+        self._model = model
+        self._declarations = declarations
+        self._size = 0
+
+    def block(self, block: Node, outer_name: str | None) -> None:
+        for node in block.all():
+            name = node.attributes.get("id") or node.attributes.get("class") or outer_name
+            with node.blamed():
+                if node.tag == "block" and not node.text:
+                    self.block(node, name)
+                elif node.tag in ("group", "slide"):
+                    self._repeat(node, name)
+                else:
+                    self._add(self._reader(node), name)
+            node.refuse_unread()
+
+    def _repeat(self, node: Node, name: str | None) -> None:
+        lists = node.all("args" if node.tag == "group" else "list")
+        templates = [child for child in node.all() if child.tag not in ("args", "list")]
+        if len(templates) != 1 or not lists or len(node.children) != len(lists) + 1:
+            raise InputError(f"<{node.tag}> takes one constraint and its <{'args' if node.tag == 'group' else 'list'}>")
+        read, plain = self._reader(templates[0]), Terms(self._declarations, node)
+        uses = ((args, _items(plain, args)) for args in lists) if node.tag == "group" else _windows(node, read, plain)
+        for place, read.arguments in uses:
+            with place.blamed():
+                given = len(read.arguments)
+                if given < read.numbered or (given > read.numbered and not read.takes_the_rest):
+                    raise InputError(f"the template takes {read.numbered} arguments, not {given}")
+                self._add(read, name)
+
+    def _reader(self, node: Node) -> Terms:
+        if node.tag not in CONSTRAINTS:
+            raise node.fault(f"the element <{node.tag}> is not supported")
+        return Terms(self._declarations, node)
+
+    def _add(self, read: Terms, name: str | None) -> None:
+        node = read.template
+        for condition in CONSTRAINTS[node.tag](node, read):
+            self._size += condition.size
+            limits.refuse_above(MOST_TERMS, self._size, "terms in all constraints together")
+            self._model.add(condition, name or node.tag)
+
+
+def _items(read: Terms, node: Node) -> list[Item]:
+    with node.blamed():
+        return read.items(node)
+
+
+def _windows(slide: Node, template: Terms, plain: Terms) -> Iterator[tuple[Node, Sequence[Item]]]:
+    """Each step collects some items from every list, and then moves along each by its offset."""
+    nodes, is_circular = slide.all("list"), slide.choice("circular", "false", "true") == "true"
+    usual_width = str(max(1, template.numbered) if len(nodes) == 1 else 1)
+    lists = [
+        (_items(plain, node), integer(node.get("offset", "1")), integer(node.get("collect", usual_width)))
+        for node in nodes
+    ]
+    if not all(items and offset > 0 and width > 0 for items, offset, width in lists):
+        raise InputError("each <list> of a <slide> needs items, and an offset and a collect of 1 or more")
+    first, offset, width = lists[0]
+    limits.refuse_above(limits.EXPRESSION_SIZE, sum(width for _, _, width in lists), "items in one list")
+    for step in range(len(range(0, len(first) if is_circular else len(first) - width + 1, offset))):
+        places = [(items, step * offset + shift) for items, offset, width in lists for shift in range(width)]
+        if not is_circular and any(place >= len(items) for items, place in places):
+            raise InputError("a later <list> of the <slide> ends before the first does")
+        yield slide, [items[place % len(items)] for items, place in places]
