@@ -17,6 +17,7 @@ EVERY_SETTING = [
     "python-constraint:algorithm=recursive",
     "python-constraint:forward_check=off",
     "cp-sat:search=auto",
+    "ortools-cp:order=input",
 ]
 
 

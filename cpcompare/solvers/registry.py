@@ -9,6 +9,7 @@ from cpcompare.parameters import assignments, parameters_of, refuse_misfits
 from cpcompare.solvers.backtrack import Backtrack, BruteForce
 from cpcompare.solvers.base import Solver
 from cpcompare.solvers.cp_sat import CpSat
+from cpcompare.solvers.ortools_cp import OrToolsCp
 from cpcompare.solvers.python_constraint import PythonConstraint
 from cpcompare.user_code import load_module, running
 
@@ -17,6 +18,7 @@ SOLVERS: dict[str, type[Solver]] = {
     "backtrack": Backtrack,
     "python-constraint": PythonConstraint,
     "cp-sat": CpSat,
+    "ortools-cp": OrToolsCp,
 }
 DEFAULT_SOLVERS = ("backtrack", "python-constraint", "cp-sat")
 

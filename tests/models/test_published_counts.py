@@ -9,9 +9,11 @@ from tests.helpers import audit, bundled
 RULES = [{}, {"k": 2}, {"deranged": True}, {"alternating": True}, {"min_gap": 2}, {"max_shift": 2}]
 RULES += [{"max_gap": 2}, {"max_gap": 3}]
 SWEEPS = [("queens", {"n": "0..9"}), *(("permutations", {"n": "0..7"} | rule) for rule in RULES)]
+SWEEPS += [(name, {"n": "1..7"}) for name in ("costas", "all-interval", "langford")]
+SWEEPS += [("latin-square", {"n": "1..4"}), ("magic-square", {"n": "1..3"})]
 
 
-@pytest.mark.parametrize("solver", ["backtrack", "python-constraint", "cp-sat"])
+@pytest.mark.parametrize("solver", ["backtrack", "python-constraint", "cp-sat", "ortools-cp"])
 @pytest.mark.parametrize(("name", "sweep"), SWEEPS, ids=str)
 def test_solvers_reach_the_published_terms(name, sweep, solver):
     for instance in find_source(name).instances(sweep):

@@ -1,0 +1,40 @@
+"""Enumerates with the original CP solver."""
+
+import math
+
+from cpcompare.model.problem import Problem
+from cpcompare.search.tally import Tally, TimeUp
+from cpcompare.solvers.base import Search
+from cpcompare.solvers.ortools_cp.translation import Translation
+
+NO_LIMIT = 2**63 - 1
+LONGEST_S = 10**9
+
+
+def search(problem: Problem, tally: Tally, smallest_domain_first: bool) -> Search:
+    translation = Translation(problem)
+    solver, declared = translation.solver, translation.variables[: len(problem.variables)]
+    order = solver.CHOOSE_MIN_SIZE if smallest_domain_first else solver.CHOOSE_FIRST_UNBOUND
+    phase = solver.Phase(declared, order, solver.ASSIGN_MIN_VALUE)
+    if helpers := translation.variables[len(declared) :]:
+        phase = solver.Compose([phase, solver.Phase(helpers, solver.CHOOSE_FIRST_UNBOUND, solver.ASSIGN_MIN_VALUE)])
+    readers = [variable.Value for variable in declared] if tally.wants_values else []
+
+    def run() -> None:
+        # The solver keeps the interpreter's lock, so only its own limit can stop it between solutions.
+        milliseconds = math.ceil(1000 * min(tally.seconds_left, LONGEST_S))
+        limit = solver.Limit(milliseconds, NO_LIMIT, NO_LIMIT, NO_LIMIT, True)
+        started = solver.WallTime()
+        solver.NewSearch(phase, [limit] if tally.task.time_limit < math.inf else [])
+        next_solution, add = solver.NextSolution, tally.add
+        try:
+            while next_solution():
+                add(readers and [read() for read in readers])
+            if solver.WallTime() - started >= milliseconds - 1:  # by its own clock, which is the limit's too
+                raise TimeUp
+        finally:
+            tally.nodes = solver.Branches()
+            tally.figures["failures"] = solver.Failures()
+            solver.EndSearch()
+
+    return run

@@ -1,0 +1,139 @@
+"""States a problem with the original CP solver's own expressions, which are cheaper than helper variables."""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+from ortools.constraint_solver import pywrapcp
+
+from cpcompare.model.basic import BasicProblem, is_interval
+from cpcompare.model.constraints import AllDifferent
+from cpcompare.model.expressions import (
+    Absolute,
+    And,
+    Comparison,
+    Constant,
+    Element,
+    Expression,
+    Maximum,
+    Minimum,
+    Not,
+    Or,
+    Product,
+    Quotient,
+    Relation,
+    Remainder,
+    Variable,
+)
+from cpcompare.model.forms import Linear, Listing, linear
+from cpcompare.model.problem import Problem
+from cpcompare.solvers.base import refuse_large_numbers
+
+LARGEST_COMPLEMENT = 1_000_000
+REIFIED = {
+    Relation.EQ: "IsEqual",
+    Relation.NE: "IsDifferent",
+    Relation.LT: "IsLess",
+    Relation.LE: "IsLessOrEqual",
+    Relation.GT: "IsGreater",
+    Relation.GE: "IsGreaterOrEqual",
+}
+
+
+class Translation:
+    def __init__(self, problem: Problem) -> None:
+        basic = BasicProblem(problem)
+        refuse_large_numbers([*basic.variables, *basic.conditions], bits=62)
+        self.solver = pywrapcp.Solver("")
+        self.variables = [self._variable(variable.domain) for variable in basic.variables]
+        self._translated: dict[int, Any] = {}
+        for condition in basic.conditions:
+            self.solver.Add(self._constraint(condition))
+        for table in basic.listings:
+            self._require_rows(table)
+
+    def _variable(self, domain: Sequence[int]) -> Any:
+        return self.solver.IntVar(domain[0], domain[-1]) if is_interval(domain) else self.solver.IntVar(list(domain))
+
+    def _constraint(self, condition: Expression) -> Any:
+        match condition:
+            case AllDifferent(terms):
+                # Without its bounds reasoning, which costs more than it saves on most models.
+                return self.solver.AllDifferent(self._variables(terms), False)
+            case Comparison(relation, sides):
+                return relation.test(*self._sides(*sides))
+        return self._number(condition) == 1
+
+    def _require_rows(self, table: Listing) -> None:
+        """The solver has tables of allowed rows only."""
+        columns, domains = self._variables(table.variables), [variable.domain for variable in table.variables]
+        if table.allowed:
+            self.solver.Add(self.solver.AllowedAssignments(columns, table.rows))
+        elif math.prod(map(len, domains)) <= LARGEST_COMPLEMENT:
+            forbidden = set(table.rows)
+            rows = [row for row in product(*domains) if row not in forbidden]
+            self.solver.Add(self.solver.AllowedAssignments(columns, rows) if rows else self.solver.FalseConstraint())
+        else:
+            for row in table.rows:
+                self.solver.Add(self.solver.Max(list(map(self.solver.IsDifferentCstVar, columns, row))) == 1)
+
+    def _sides(self, left: Expression, right: Expression) -> tuple[Any, Any]:
+        """Two things to compare: the positive terms and the negative ones, or all the terms and a constant."""
+        form = linear(left, minus=right)
+        if sorted(form.coefficients) == [-1, 1]:
+            plus, minus = map(self._number, form.terms[:: form.coefficients[0]])
+            return (plus + form.constant if form.constant else plus), minus
+        return self._sum(Linear(form.coefficients, form.terms, 0)), -form.constant
+
+    def _sum(self, form: Linear) -> Any:
+        terms = list(map(self._number, form.terms))
+        match form.coefficients:
+            case []:
+                return self.solver.IntConst(form.constant)
+            case [weight]:
+                total = terms[0] * weight
+            case [1, -1] | [-1, 1]:
+                plus, minus = terms[:: form.coefficients[0]]
+                total = plus - minus
+            case _:
+                total = self.solver.ScalProd([term.Var() for term in terms], form.coefficients)
+        return total + form.constant if form.constant else total
+
+    def _variables(self, expressions: Sequence[Expression]) -> list[Any]:
+        return [self._number(expression).Var() for expression in expressions]
+
+    def _number(self, expression: Expression) -> Any:
+        if id(expression) not in self._translated:
+            self._translated[id(expression)] = self._translate(expression)
+        return self._translated[id(expression)]
+
+    def _translate(self, expression: Expression) -> Any:
+        solver = self.solver
+        match expression:
+            case Variable(index):
+                return self.variables[index]
+            case Product((left, right)) if not isinstance(left, Constant) and not isinstance(right, Constant):
+                return self._number(left) * self._number(right)
+            case Quotient((dividend, divisor)):
+                return self._number(dividend) // self._number(divisor)
+            case Remainder((dividend, divisor)):
+                return self._number(dividend) % self._number(divisor)
+            case Absolute((operand,)):
+                return abs(self._number(operand))
+            case And(()) | Or(()):
+                return solver.IntConst(int(isinstance(expression, And)))
+            case Minimum(terms) | And(terms):
+                return solver.Min(self._variables(terms))
+            case Maximum(terms) | Or(terms):
+                return solver.Max(self._variables(terms))
+            case Element((position, *choices)):
+                constants = [choice.value for choice in choices if isinstance(choice, Constant)]
+                entries = constants if len(constants) == len(choices) else self._variables(choices)
+                return solver.Element(entries, self._number(position).Var())
+            case Not((negated,)):
+                return 1 - self._number(negated)
+            case Comparison(relation, sides):
+                left, right = self._sides(*sides)
+                return getattr(solver, f"{REIFIED[relation]}{'Cst' * isinstance(right, int)}Var")(left, right)
+        return self._sum(linear(expression))
