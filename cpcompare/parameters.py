@@ -35,6 +35,11 @@ class Parameter:
     def choices(self) -> tuple[Any, ...]:
         return typing.get_args(self.kind) if typing.get_origin(self.kind) is Literal else ()
 
+    @property
+    def every_value(self) -> list[Any]:
+        """Empty unless its type lists them."""
+        return [False, True] if self.kind is bool else list(self.choices)
+
     def parse(self, text: str) -> Any:
         """The one value that the text stands for."""
         text = text.strip()

@@ -1,16 +1,25 @@
-"""Compare solvers on a model."""
+"""Compare solvers on models, as the arguments or a study file say."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import Any, Literal
 
 from cpcompare.api.comparison import Comparison, Interrupted
 from cpcompare.errors import InputError
-from cpcompare.formats.registry import ModelLike, find_source
-from cpcompare.harness import plan
-from cpcompare.harness.environment import environment
+from cpcompare.formats.registry import ModelLike
+from cpcompare.harness.cluster import ClusterLanes
+from cpcompare.harness.lanes import Lanes, LocalLanes
+from cpcompare.harness.large_numbers import any_number_of_digits
+from cpcompare.harness.memory import megabytes
+from cpcompare.harness.plan import distinct
 from cpcompare.harness.progress import Progress
-from cpcompare.harness.session import run_instances
-from cpcompare.solvers.registry import DEFAULT_SOLVERS
+from cpcompare.harness.session import Session
+from cpcompare.harness.store.writing import Store
+from cpcompare.harness.study import Study
+from cpcompare.harness.study_file import is_study_file, read_study
 
 STANDARD: list[tuple[ModelLike, Mapping[str, Any]]] = [
     ("queens", {"n": [8, 10]}),
@@ -20,7 +29,7 @@ STANDARD: list[tuple[ModelLike, Mapping[str, Any]]] = [
 
 
 class Abandoned(InputError):
-    """An instance could not be built. `finished` holds the results of those before it."""
+    """An instance could not be built, or a run could not be stored. `finished` holds the results before that."""
 
     def __init__(self, cause: InputError, finished: Comparison) -> None:
         super().__init__(*cause.args)
@@ -29,35 +38,85 @@ class Abandoned(InputError):
 
 def compare(
     model: ModelLike | list[ModelLike] | None = None,
-    solvers: Iterable[str] = DEFAULT_SOLVERS,
+    solvers: Iterable[str] | None = None,
     *,
     params: Mapping[str, Any] | None = None,
-    repeats: int = 1,
-    time_limit: float = 60.0,
-    first: bool = False,
-    verify: Literal["sets", "counts"] = "sets",
+    repeats: int | None = None,
+    time_limit: float | None = None,
+    memory_limit: float | str | None = None,
+    first: bool | None = None,
+    verify: Literal["sets", "counts"] | None = None,
+    compare: str | None = None,
+    skip_larger: str | None = None,
+    jobs: int | None = None,
+    db: str | PathLike[str] | None = None,
+    scheduler: str | None = None,
+    command: str | None = None,
 ) -> Comparison:
     """Run each solver on each instance, check that they agree, and return their counters and times.
 
-    `model` is a Model, a build function, a bundled model's name, a path, or a list of those; with none, this is the
-    standard comparison. `params` gives each parameter a value or a sweep, as in `{"n": range(4, 11)}`.
+    `model` is a Model, a build function, a bundled model's name, a path, a list of those, or a study file; with none,
+    this is the standard comparison. `params` gives each parameter a value or a sweep, as in `{"n": range(4, 11)}`.
+    The other arguments are the options of `cpcompare run`, with its defaults, and override a study file's.
+    `command` is kept with the results as the way to repeat them.
     """
-    if model is None and params:
-        raise InputError("name the model that the parameters are for")
-    models = model if isinstance(model, list) else [model]
-    asked = STANDARD if model is None else [(each, params or {}) for each in models if each is not None]
-    sources = [(find_source(each), given) for each, given in asked]
-    jobs = [(source, setting) for source, given in sources for setting in source.settings(given)]
-    protocol = plan.Protocol(repeats, time_limit, first, verify)
-    contestants = plan.contestants(solvers, first)
+    study = _study(model, params or {})
+    orders: dict[str, Any] = {
+        "repeats": repeats,
+        "time_limit": time_limit,
+        "memory_limit": None if memory_limit is None else megabytes(memory_limit),
+        "first": first,
+        "verify": verify,
+        "compare": compare,
+        "skip_larger": skip_larger,
+        "jobs": jobs,
+    }
+    protocol = replace(study.protocol, **{name: value for name, value in orders.items() if value is not None})
+    study = replace(study, protocol=protocol, db=study.db if db is None else Path(db))
+    if solvers is not None:
+        study = replace(study, solvers=distinct(solvers), solver_folder=Path())
+    if scheduler is not None and jobs not in (None, 1):
+        raise InputError("a cluster makes one run on each of its workers: leave out --jobs")
+    return _carry_out(study, scheduler, command)
 
-    comparison = Comparison(environment(contestants), [])
-    instances = (source.instance(setting) for source, setting in jobs)
-    try:
-        with Progress(len(jobs)) as progress:
-            run_instances(instances, contestants, protocol, progress, comparison.instances)
-    except KeyboardInterrupt:
-        raise Interrupted(comparison) from None
-    except InputError as error:
-        raise Abandoned(error, comparison) from error.__cause__
-    return comparison
+
+def _study(model: ModelLike | list[ModelLike] | None, params: Mapping[str, Any]) -> Study:
+    if model is None:
+        if params:
+            raise InputError("name the model that the parameters are for")
+        return Study(STANDARD)
+    models = model if isinstance(model, list) else [model]
+    if not any(map(is_study_file, models)):
+        return Study([(each, params) for each in models])
+    if len(models) > 1:
+        raise InputError("a study file stands alone: name the other models inside it")
+    study = read_study(Path(str(models[0])))
+    return replace(study, models=[(each, {**given, **params}) for each, given in study.models])
+
+
+@any_number_of_digits()
+def _carry_out(study: Study, scheduler: str | None, command: str | None) -> Comparison:
+    contests, entrants = study.contests(), study.entrants()
+    with ExitStack() as stack:
+        store = stack.enter_context(closing(Store(study.db))) if study.db else None
+        progress = stack.enter_context(Progress(len(contests)))
+        lanes: Lanes
+        if scheduler is None:
+            lanes = LocalLanes(entrants, study.protocol.jobs, progress.say)
+        else:
+            lanes = ClusterLanes(scheduler, entrants, store.last_machine if store else None, progress.say)
+        stack.callback(lanes.close)
+        session = Session(entrants, study.protocol, lanes, store, progress)
+
+        def finished() -> Comparison:
+            return Comparison(session.environment, session.results(), commands=[command] if command else [])
+
+        try:
+            session.run(contests, command)
+        except KeyboardInterrupt:
+            raise Interrupted(finished()) from None
+        except InputError as error:
+            raise Abandoned(error, finished()) from error.__cause__
+        if session.reused:
+            progress.say(f"{session.reused:,} runs came from {study.db}")
+    return finished()

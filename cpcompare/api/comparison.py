@@ -3,9 +3,10 @@
 from os import PathLike
 from pathlib import Path
 
-from cpcompare.harness.results import Findings
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.large_numbers import any_number_of_digits
 from cpcompare.report import output
-from cpcompare.report.comparison_table import comparison_table
+from cpcompare.report.tables import tables
 
 
 class Comparison(Findings):
@@ -22,8 +23,9 @@ class Comparison(Findings):
     def __repr__(self) -> str:
         return self.render()
 
+    @any_number_of_digits()
     def _repr_html_(self) -> str:
-        return comparison_table(self).html()
+        return "\n".join(table.html() for table in tables(self))
 
 
 class Interrupted(KeyboardInterrupt):

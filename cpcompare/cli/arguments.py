@@ -2,21 +2,24 @@
 
 import argparse
 import re
+import shlex
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NoReturn
 
+from cpcompare.api.comparison import Comparison
 from cpcompare.cli.catalogue import model_help
 from cpcompare.errors import InputError, unknown
 from cpcompare.formats.registry import find_source
-from cpcompare.harness.results import Findings
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.study_file import is_study_file
 from cpcompare.parameters import assignments
 from cpcompare.report.output import FORMATS
 
 
 class Exit(IntEnum):
     DONE = 0
-    MISMATCH = 1
+    MISMATCH = REGRESSION = 1
     BAD_INPUT = 2
     SOLVER_FAILED = 3
     INTERRUPTED = 130
@@ -24,6 +27,15 @@ class Exit(IntEnum):
 
 def exit_status(findings: Findings) -> Exit:
     return Exit.MISMATCH if findings.has_mismatch else Exit.SOLVER_FAILED if findings.has_error else Exit.DONE
+
+
+def deliver(comparison: Comparison, options: argparse.Namespace) -> None:
+    """Print it, and save it even if nobody is reading."""
+    try:
+        print(comparison.render(options.format), flush=True)
+    finally:
+        if options.output:
+            comparison.save(options.output)
 
 
 class Parser(argparse.ArgumentParser):
@@ -51,11 +63,13 @@ class Parser(argparse.ArgumentParser):
         if unread:
             flags = [flag for action in self._actions for flag in action.option_strings]
             raise unknown("option", unread[0], flags) if unread[0].startswith("-") else self._unexpected(unread[0])
+        options.command_line = f"{self.prog} {shlex.join(arguments)}".strip()
         words = getattr(options, "words", [])
         options.models = [word for word in words if not _sets_a_parameter(word)]
         options.params = assignments(filter(_sets_a_parameter, words), "parameter")
         if options.help:
-            print(self.format_help(), *(model_help(find_source(name)) for name in options.models), sep="\n")
+            models = (find_source(name) for name in options.models if not is_study_file(name))
+            print(self.format_help(), *map(model_help, models), sep="\n")
             self.exit()
         return options
 

@@ -15,6 +15,7 @@ COMMANDS = [module.name for module in iter_modules(commands.__path__)]
 EXAMPLES = """\
   cpcompare run
   cpcompare run queens n=4..10 -s backtrack -s cp-sat --repeats 5
+  cpcompare run study.toml --db results.db
   cpcompare solve queens n=6 --limit 1 --draw
 """
 

@@ -46,11 +46,11 @@ class Source:
         return inspect.getdoc(self.build) or ""
 
     def settings(self, given: Mapping[str, Any]) -> list[dict[str, Any]]:
-        """Each setting that the given values and sweeps ask for, with the defaults that are not None or False."""
+        """Each setting that the given values and sweeps ask for, with each default that is a quantity or a text."""
         shown = {
             name: parameter.default
             for name, parameter in self.parameters.items()
-            if not any(parameter.default is blank for blank in (REQUIRED, None, False))
+            if not parameter.choices and not any(parameter.default is blank for blank in (REQUIRED, None, False))
         }
         filled = [shown | setting for setting in settings(self.parameters, given)]
         return [{name: setting[name] for name in self.parameters if name in setting} for setting in filled]

@@ -2,25 +2,72 @@
 
 import os
 import platform
+import re
+import subprocess
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import psutil
 
+from cpcompare.harness.provenance import digest_of_files
 from cpcompare.solvers.registry import Contestant
 
+MEASURED_CODE = ("model", "formats", "search", "solvers")
 
-def environment(contestants: Iterable[Contestant]) -> dict[str, Any]:
-    from importlib.metadata import version
 
-    packages = ["cpcompare", *(name for contestant in contestants for name in contestant.solver.distributions)]
-    return {
-        "date": datetime.now(UTC).isoformat(timespec="seconds"),
-        "system": f"{platform.system()} {platform.release()}",
-        "machine": platform.machine(),
-        "cores": os.cpu_count(),
-        "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
-        "python": f"{platform.python_implementation()} {platform.python_version()}",
-        "versions": {name: version(name) for name in packages},
-    }
+@dataclass(frozen=True)
+class Site:
+    """A kind of machine with its software. Runs on equal sites can be compared."""
+
+    machine: str  # its system, processor, cores and memory
+    python: str
+    versions: dict[str, str | None]
+    code: str  # a hash of cpcompare's readers and solvers, which in a checkout change without a new version
+
+    def environment(self) -> dict[str, Any]:
+        return {"date": datetime.now(UTC).isoformat(timespec="seconds")} | asdict(self)
+
+
+def packages_of(contestants: Iterable[Contestant]) -> list[str]:
+    return ["cpcompare", *(name for contestant in contestants for name in contestant.solver.distributions)]
+
+
+def site(packages: list[str]) -> Site:
+    memory_gb = psutil.virtual_memory().total / 2**30
+    package = Path(__file__).parents[1]
+    return Site(
+        f"{platform.system()} {platform.machine()}, {_processor()}, {os.cpu_count()} cores, {memory_gb:.0f} GB",
+        f"{platform.python_implementation()} {platform.python_version()}",
+        {name: _version(name) for name in packages},
+        digest_of_files(path for part in MEASURED_CODE for path in sorted((package / part).rglob("*.py"))),
+    )
+
+
+def host_name() -> str:
+    return os.environ.get("CPCOMPARE_HOST") or platform.node()
+
+
+def _version(package: str) -> str | None:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        return version(package)
+    except PackageNotFoundError:  # loading the solver will say so
+        return None
+
+
+def _processor() -> str:
+    with suppress(OSError):
+        if sys.platform == "darwin":
+            return subprocess.getoutput("/usr/sbin/sysctl -n machdep.cpu.brand_string")
+        described = Path("/proc/cpuinfo").read_text()
+        if named := re.search(r"^model name\s*: (.+)", described, re.MULTILINE):
+            return named[1].strip()
+        if codes := re.findall(r"^CPU (?:implementer|part)\s*: (.+)", described, re.MULTILINE):  # Arm gives no name
+            return f"CPU {'/'.join(dict.fromkeys(codes))}"
+    return platform.processor() or "unknown processor"

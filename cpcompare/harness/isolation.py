@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from typing import Self
 
-from cpcompare.harness.memory import MEGABYTE
+from cpcompare.harness.memory import MEGABYTE, default_limit_mb
 from cpcompare.harness.messages import Load, Loaded, Notice, Solutions, Solve, Started
 from cpcompare.harness.process import Died, WorkerProcess
 from cpcompare.harness.results import Run, Status
@@ -20,6 +20,10 @@ POLL_S = 0.05
 Batch = list[tuple[Value, ...]]
 
 
+class Cancelled(Exception):
+    """Another thread has ended the study."""
+
+
 class Workers:
     """One warm worker for each solver, shared by its settings and replaced when it dies."""
 
@@ -27,13 +31,21 @@ class Workers:
         self._say = say
         self._processes: dict[str, WorkerProcess] = {}
         self._loaded: dict[str, dict[str, Loaded]] = {}
+        self._is_cancelled = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         for process in self._processes.values():
             process.kill()
+
+    def cancel(self) -> None:
+        """The one method that another thread may call. Whatever waits for a worker then raises Cancelled."""
+        self._is_cancelled = True
 
     def prepare(self, contestants: Iterable[Contestant]) -> None:
         """Load different solvers side by side, and wait for all: no run may be timed beside an import."""
@@ -44,22 +56,41 @@ class Workers:
                 self._finish_loading(contestant)
             waiting = [each for each in waiting if each not in one_of_each]
 
-    def run(self, contestant: Contestant, pickled_model: bytes, task: Task, show: Callable[[Batch], object]) -> Run:
-        batches = self.stream(contestant, pickled_model, task)
+    def run(
+        self,
+        contestant: Contestant,
+        pickled_model: bytes,
+        task: Task,
+        show: Callable[[Batch], object],
+        *,
+        memory_limit_mb: float | None = None,
+        measurable_s: float = 0,
+    ) -> Run:
+        batches = self.stream(
+            contestant, pickled_model, task, memory_limit_mb=memory_limit_mb, measurable_s=measurable_s
+        )
         while not isinstance(reply := next(batches), Run):
             show(reply)
         return reply
 
-    def stream(self, contestant: Contestant, pickled_model: bytes, task: Task) -> Generator[Batch | Run]:
+    def stream(
+        self,
+        contestant: Contestant,
+        pickled_model: bytes,
+        task: Task,
+        *,
+        memory_limit_mb: float | None = None,
+        measurable_s: float = 0,
+    ) -> Generator[Batch | Run]:
         """The solutions that the task asks to be shown, as they are found, and last the run."""
         self.prepare([contestant])
         if failure := self._loaded[contestant.name][contestant.label].failure:
             yield Run(status=Status.ERROR, message=failure)
             return
         process = self._processes[contestant.name]
-        process.send(Solve(contestant.label, pickled_model, task))
+        process.send(Solve(contestant.label, pickled_model, task, measurable_s))
         try:
-            yield from _replies(process, task)
+            yield from self._replies(process, task, memory_limit_mb or default_limit_mb())
         except Died as cause:
             yield Run(status=Status.ERROR, message=str(cause))
 
@@ -77,9 +108,11 @@ class Workers:
 
     def _finish_loading(self, contestant: Contestant) -> None:
         process = self._processes[contestant.name]
+        deadline, reply = time.monotonic() + LOAD_LIMIT_S, None
         try:
-            while isinstance(reply := process.receive(LOAD_LIMIT_S), Notice):
-                self._say(reply.text)
+            while not isinstance(reply, Loaded) and time.monotonic() < deadline:
+                if isinstance(reply := self._receive(process), Notice):
+                    self._say(reply.text)
         except Died as cause:
             reply = Loaded(str(cause))
         if not isinstance(reply, Loaded):
@@ -87,23 +120,37 @@ class Workers:
             reply = Loaded(f"the solver did not load within {LOAD_LIMIT_S:.0f} s")
         self._loaded[contestant.name][contestant.label] = reply
 
+    def _replies(self, process: WorkerProcess, task: Task, memory_limit_mb: float) -> Generator[Batch | Run]:
+        started, resident, peak_mb, found = math.inf, math.inf, 0.0, 0
+        while (elapsed := time.monotonic() - started) < task.time_limit + GRACE_S and peak_mb <= memory_limit_mb:
+            match reply := self._receive(process):
+                case Started():
+                    started, resident = time.monotonic(), reply.resident_bytes
+                case Solutions():
+                    found += len(reply.batch)
+                    paused = time.monotonic()
+                    yield reply.batch
+                    started += time.monotonic() - paused  # the time that our reader takes is not the solver's
+                case Run():
+                    reply.peak_mb = max(reply.peak_mb or 0, peak_mb)
+                    if reply.peak_mb > memory_limit_mb and reply.is_complete:  # between two samples
+                        reply.status, reply.fingerprint, reply.message = Status.MEMORY, None, _over(memory_limit_mb)
+                    yield reply
+                    return
+                case None:
+                    peak_mb = max(peak_mb, (process.resident_bytes() - resident) / MEGABYTE)
+        process.kill()
+        is_over = peak_mb > memory_limit_mb
+        status, message = (
+            (Status.MEMORY, _over(memory_limit_mb)) if is_over else (Status.TIMEOUT, "it had to be killed")
+        )
+        yield Run(status=status, found=found, solve_s=elapsed, peak_mb=peak_mb, message=message)
 
-def _replies(process: WorkerProcess, task: Task) -> Generator[Batch | Run]:
-    started, resident, peak_mb, found = math.inf, math.inf, 0.0, 0
-    while (elapsed := time.monotonic() - started) < task.time_limit + GRACE_S:
-        match reply := process.receive(POLL_S):
-            case Started():
-                started, resident = time.monotonic(), reply.resident_bytes
-            case Solutions():
-                found += len(reply.batch)
-                paused = time.monotonic()
-                yield reply.batch
-                started += time.monotonic() - paused  # the time that our reader takes is not the solver's
-            case Run():
-                reply.peak_mb = max(reply.peak_mb or 0, peak_mb)
-                yield reply
-                return
-            case None:
-                peak_mb = max(peak_mb, (process.resident_bytes - resident) / MEGABYTE)
-    process.kill()
-    yield Run(status=Status.TIMEOUT, found=found, solve_s=elapsed, peak_mb=peak_mb, message="it had to be killed")
+    def _receive(self, process: WorkerProcess) -> object | None:
+        if self._is_cancelled:
+            raise Cancelled
+        return process.receive(POLL_S)
+
+
+def _over(memory_limit_mb: float) -> str:
+    return f"it passed the limit of {memory_limit_mb:,.0f} MB"

@@ -2,6 +2,7 @@
 
 import _thread
 import math
+import os
 import signal
 import sys
 import threading
@@ -20,15 +21,18 @@ from cpcompare.user_code import explain
 
 
 def measure(contestant: Contestant, model: Model, task: Task, show: Callable[[tuple[Value, ...]], object]) -> Run:
+    cpu_at_start = _cpu_seconds()
     started = time.perf_counter()
     problem = lower(model)
     tally = Tally(problem, task, (lambda values: show(problem.decode(values))) if problem.strings else show)
     lowering_s = time.perf_counter() - started
+    cpu_s = _cpu_seconds() - cpu_at_start
 
     status, message = Status.COMPLETE, None
     marks: list[float] = []  # the start, the end of translation, and the end of search
     try:
         with _watchdog(tally), suppress(Enough):
+            cpu_at_start = _cpu_seconds()
             try:
                 marks.append(time.perf_counter())
                 search = contestant.solver.build(problem, tally)
@@ -36,6 +40,7 @@ def measure(contestant: Contestant, model: Model, task: Task, show: Callable[[tu
                 search()
             finally:
                 marks.append(time.perf_counter())
+                cpu_s += _cpu_seconds() - cpu_at_start
     except TimeUp:
         status = Status.TIMEOUT
     except MemoryError:
@@ -61,7 +66,13 @@ def measure(contestant: Contestant, model: Model, task: Task, show: Callable[[tu
         figures=tally.figures,
         build_s=lowering_s + built - started,
         solve_s=ended - built,
+        cpu_s=cpu_s,
     )
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 def _whole(counter: Any) -> int | None:

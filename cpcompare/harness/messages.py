@@ -26,6 +26,7 @@ class Solve:
     solver: str
     pickled_model: bytes
     task: Task
+    measurable_s: float = 0  # a shorter run is executed again until this much time has passed
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from cpcompare.errors import InputError, unknown
-from cpcompare.harness.results import Run, Status
+from cpcompare.harness.entries import Entry, Kind
 from cpcompare.search.tally import Task
 from cpcompare.solvers.registry import Contestant, find_solver
 
@@ -21,22 +21,26 @@ class Protocol:
     time_limit: float = 60.0
     first: bool = False
     verify: Literal["sets", "counts"] = "sets"
+    memory_limit: float | None = None  # in megabytes; without one, a share of the machine's memory
+    jobs: int = 1
+    compare: str | None = None  # the parameter whose values are formulations of one problem
+    skip_larger: str | None = None  # the parameter that is the size
 
     def __post_init__(self) -> None:
-        if self.repeats < 1:
-            raise InputError(f"repeats must be 1 or more, not {self.repeats}")
+        for name, number in (("repeats", self.repeats), ("jobs", self.jobs)):
+            if number < 1:
+                raise InputError(f"{name} must be 1 or more, not {number}")
         refuse_bad_time_limit(self.time_limit)
+        if self.memory_limit is not None and not self.memory_limit > 0:
+            raise InputError(f"the memory limit must be above 0, not {self.memory_limit:g}")
         if self.verify not in ("sets", "counts"):
             raise unknown("kind of verification", self.verify, ("sets", "counts"))
 
-    @property
-    def timed(self) -> Task:
-        # One solution costs nothing to read, and another run might well find a different one.
-        return Task(self.time_limit, self.first, shown=self.first and self.verify == "sets")
-
-    @property
-    def audit(self) -> Task:
+    def task(self, kind: Kind) -> Task:
         in_full = self.verify == "sets"
+        if kind == "timed":
+            # One solution costs nothing to read, and another run might well find a different one.
+            return Task(self.time_limit, self.first, shown=self.first and in_full)
         return Task(
             self.time_limit,
             self.first,
@@ -46,42 +50,31 @@ class Protocol:
         )
 
 
-@dataclass
-class Entry:
-    """One contestant's runs on one instance."""
-
-    contestant: Contestant
-    timed: list[Run] = field(default_factory=list)
-    audits: list[Run] = field(default_factory=list)
-
-    @property
-    def runs(self) -> list[Run]:
-        return self.timed + self.audits
-
-    @property
-    def failure(self) -> Run | None:
-        """The run that puts it out of the race. An audit does more than count, so it may pass a limit."""
-        failed_audits = [run for run in self.audits if run.status in (Status.ERROR, Status.UNSUPPORTED)]
-        return next((run for run in self.timed + failed_audits if not run.is_complete), None)
+def is_finished(entry: Entry, repeats: int) -> bool:
+    return bool(len(entry.timed) >= repeats and entry.audits) or entry.failure is not None
 
 
-def schedule(entries: list[Entry], protocol: Protocol) -> Iterator[tuple[Entry, Task, list[Run]]]:
-    """Each run to make, and the list that its outcome joins. Repeats take turns, so that drift favours nobody."""
-    for repeat in range(protocol.repeats):
+def schedule(entries: list[Entry], repeats: int) -> Iterator[tuple[Entry, Kind]]:
+    """Each run that is missing, given that it joins its entry. Repeats take turns, so that drift favours nobody."""
+    for repeat in range(repeats):
         for entry in entries:
-            if not entry.failure:
-                yield entry, protocol.timed, entry.timed
-            if repeat == 0 and not entry.failure:
-                yield entry, protocol.audit, entry.audits
+            if len(entry.timed) == repeat and not entry.failure:
+                yield entry, "timed"
+            if not entry.audits and not entry.failure:
+                yield entry, "audit"
 
 
 def contestants(labels: Iterable[str], first: bool) -> list[Contestant]:
-    found = [find_solver(label) for label in dict.fromkeys([labels] if isinstance(labels, str) else labels)]
-    if not found:
-        raise InputError("name at least one solver")
+    found = list(map(find_solver, distinct(labels)))
     for contestant in found:
         contestant.solver.check(first)
     return found
+
+
+def distinct(labels: Iterable[str]) -> list[str]:
+    if listed := list(dict.fromkeys([labels] if isinstance(labels, str) else labels)):
+        return listed
+    raise InputError("name at least one solver")
 
 
 def refuse_bad_time_limit(seconds: float) -> None:

@@ -1,5 +1,6 @@
 """A worker process, seen from outside: it can be sent to, waited on and killed, and it never outlives its parent."""
 
+import math
 import os
 import pickle
 import queue
@@ -7,11 +8,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
 import psutil
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+FAMILY_POLL_S = 0.2
 
 
 class Died(Exception):
@@ -29,6 +32,8 @@ class WorkerProcess:
             start_new_session=True,
         )
         self._guard = _guard(self._process.pid) if os.name == "posix" else None
+        self._family: list[psutil.Process] = []
+        self._family_listed = -math.inf
         self._replies: queue.Queue[object] = queue.Queue(maxsize=4)  # a slow reader then holds the solver back
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -37,12 +42,17 @@ class WorkerProcess:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    @property
     def resident_bytes(self) -> int:
-        try:
-            return int(psutil.Process(self._process.pid).memory_info().rss)
-        except psutil.NoSuchProcess:
-            return 0
+        """With those of the processes that it has started. Looking for them is slow, so it is not done every time."""
+        total = 0
+        with suppress(psutil.Error):
+            if time.monotonic() - self._family_listed > FAMILY_POLL_S:
+                worker = psutil.Process(self._process.pid)
+                self._family, self._family_listed = [worker, *worker.children(recursive=True)], time.monotonic()
+        for member in self._family:
+            with suppress(psutil.Error):
+                total += member.memory_info().rss
+        return total
 
     def send(self, request: object) -> None:
         assert self._process.stdin

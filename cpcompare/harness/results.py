@@ -1,14 +1,13 @@
 """What the harness finds. Why a run stopped, what it answered and whether that was right are separate fields."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
 from cpcompare.formats.source import label
+from cpcompare.harness.statistics import Ratio
 from cpcompare.search.tally import Depths
 from cpcompare.solvers.base import NodeKind
-
-JSON_FORMAT = 1
 
 
 class Status(StrEnum):
@@ -17,6 +16,7 @@ class Status(StrEnum):
     MEMORY = "memory"
     UNSUPPORTED = "unsupported"
     ERROR = "error"
+    SKIPPED = "skipped"
 
 
 class Verdict(StrEnum):
@@ -39,7 +39,10 @@ class Run:
     figures: dict[str, Any] = field(default_factory=dict)
     build_s: float | None = None
     solve_s: float | None = None
+    cpu_s: float | None = None  # of translation and search, in all threads and finished child processes
     peak_mb: float | None = None
+    loops: int = 1  # a very short run is executed this many times, and the median one stands for it
+    jobs: int = 1  # how many runs could share its machine
     message: str | None = None  # why it stopped early
     invalid: str | None = None  # a solution of its that the evaluator rejects, and why
 
@@ -55,17 +58,31 @@ class Run:
 
 @dataclass(kw_only=True)
 class Result(Run):
-    """All runs of one solver on one instance: counters from the audit, and medians over the timed runs."""
+    """All runs of one contestant on one instance: counters from the audit, and medians over the timed runs."""
 
     solver: str
+    contestant: str  # the solver, with its formulation or machine where the solver alone is ambiguous
     node_kind: NodeKind
+    formulation: dict[str, Any] = field(default_factory=dict)
     count: int | None = None
     satisfiable: bool | None = None
     repeats: int = 0
+    times_s: list[float] = field(default_factory=list)  # of each timed run, if all were complete
+    vs_fastest: Ratio | None = None  # only on a verified instance: a time is no win until its answer has been checked
+    time_limit: float | None = None
+    memory_limit_mb: float | None = None
+    machine: str | None = None
+    model_hash: str | None = None
+    model_s: float | None = None  # of its own formulation
 
     @property
     def pruned_share(self) -> float | None:
         return 1 - self.promising / self.nodes if self.nodes and self.promising is not None else None
+
+    @property
+    def spread_s(self) -> tuple[float, float] | None:
+        """The shortest and the longest of several timed runs."""
+        return (min(self.times_s), max(self.times_s)) if len(self.times_s) > 1 else None
 
 
 @dataclass(kw_only=True)
@@ -80,39 +97,14 @@ class InstanceResult:
     known_count: int | None = None
     model_s: float | None = None
     disagreements: list[str] = field(default_factory=list)
+    fastest: str | None = None  # the contestant with the least median time
+    winner: str | None = None  # the fastest, if it has rivals and its lead over each is beyond the noise
     results: list[Result]
 
     @property
     def label(self) -> str:
         return label(self.model, self.params)
 
-    def __getitem__(self, solver: str) -> Result:
-        """The result of the solver that was asked for by this name."""
-        return {result.solver: result for result in self.results}[solver]
-
-    def ratio_to_fastest(self, result: Result) -> float | None:
-        """None unless the instance is verified: a time is no win until the answer behind it has been checked."""
-        if self.verdict is not Verdict.VERIFIED or not (result.is_complete and result.time_s):
-            return None
-        return result.time_s / min(other.time_s for other in self.results if other.is_complete and other.time_s)
-
-
-@dataclass
-class Findings:
-    environment: dict[str, Any]
-    instances: list[InstanceResult]
-
-    @property
-    def has_mismatch(self) -> bool:
-        return any(instance.verdict is Verdict.MISMATCH for instance in self.instances)
-
-    @property
-    def has_error(self) -> bool:
-        return any(result.status is Status.ERROR for instance in self.instances for result in instance.results)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The shape of `--format json`."""
-        instances = [asdict(instance) for instance in self.instances]
-        for instance in instances:
-            instance["results"] = [{"solver": result["solver"]} | result for result in instance["results"]]
-        return {"format": JSON_FORMAT, "environment": self.environment, "instances": instances}
+    def __getitem__(self, contestant: str) -> Result:
+        """The result of the solver that was asked for by this name, followed under `compare` by `form=value`."""
+        return {result.contestant: result for result in self.results}[contestant]

@@ -1,64 +1,77 @@
 """Turns the runs on one instance into results and a verdict."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import partial
 from statistics import median
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
-from cpcompare.formats.source import Instance
-from cpcompare.harness.plan import Entry
-from cpcompare.harness.results import InstanceResult, Result, Run, Verdict
+from cpcompare.formats.source import label
+from cpcompare.harness.entries import Entry
+from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
+from cpcompare.harness.statistics import Ratio, ratio_of_times
 
 PUBLISHED = "the published count"
 
 Answer = TypeVar("Answer")
+Field: TypeAlias = list[tuple[Entry, Result]]
 
 
-def judge(instance: Instance, entries: list[Entry], first: bool) -> InstanceResult:
-    entries = [entry for entry in entries if entry.timed]
-    known = instance.known_count
-    published = None if known is None else min(known, 1) if first else known
-    disagreements = list(_disagreements(entries, published, first))
-    finished = [entry for entry in entries if not entry.failure]
-    witnesses = len({entry.contestant.engine for entry in finished}) + (published is not None)
+def judge(entries: list[Entry], compare: str | None = None) -> InstanceResult:
+    """The entries are on one instance or, where they differ in the parameter `compare`, on its formulations."""
+    subject, first = entries[0].subject, entries[0].setup.first
+    field = [(entry, _summary(entry, compare)) for entry in entries if entry.timed]
+    results = [result for _, result in field]
+    disagreements = list(_disagreements(field, first))
+    if disagreements:
+        disagreements += [entry.witness for entry in entries if entry.witness]
+    finished = [(entry, result) for entry, result in field if result.is_complete]
+    known = next((entry.subject.known_count for entry in entries if entry.subject.known_count is not None), None)
+    witnesses = len({entry.setup.engine for entry, _ in finished}) + (known is not None)
 
     agreement = Verdict.VERIFIED if witnesses >= 2 else Verdict.UNVERIFIED
     verdict = Verdict.MISMATCH if disagreements else agreement
-    answer = finished[0].timed[0].found if finished and not disagreements else None
+    answer = finished[0][1].found if finished and not disagreements else None
+    fastest, winner = _rank(results) if verdict is Verdict.VERIFIED else (None, None)
     return InstanceResult(
-        model=instance.name,
-        params=instance.params,
+        model=subject.name,
+        params={name: value for name, value in subject.params.items() if name != compare},
         verdict=verdict,
         compared=None if verdict is Verdict.UNVERIFIED else _what_was_compared(finished, first),
         first=first,
         count=None if first else answer,
         satisfiable=answer > 0 if first and answer is not None else None,
         known_count=known,
-        model_s=instance.model_s,
+        model_s=subject.model_s,
         disagreements=disagreements,
-        results=[_summary(entry, first) for entry in entries],
+        fastest=fastest,
+        winner=winner,
+        results=results,
     )
 
 
-def _disagreements(entries: list[Entry], published: int | None, first: bool) -> Iterator[str]:
-    runs = [(entry.contestant.label, run) for entry in entries for run in entry.runs]
-    yield from dict.fromkeys(f"{solver} gave {run.invalid}" for solver, run in runs if run.invalid)
+def _disagreements(field: Field, first: bool) -> Iterator[str]:
+    runs = [(result, run) for entry, result in field for run in entry.runs]
+    yield from dict.fromkeys(f"{result.contestant} gave {run.invalid}" for result, run in runs if run.invalid)
 
-    claims = [(solver, run.found) for solver, run in runs if run.is_complete]
-    counts = _camps(claims if published is None else [*claims, (PUBLISHED, published)])
+    claims = [(result.contestant, run.found) for result, run in runs if run.status is Status.COMPLETE]
+    published = [entry.subject.known_count for entry, _ in field if entry.subject.known_count is not None]
+    counts = _camps(claims + [(PUBLISHED, min(count, 1) if first else count) for count in published])
     if len(counts) > 1:
         stated = (lambda count: "a solution" if count else "none") if first else "{:,}".format
         yield f"the {'answers' if first else 'counts'} differ: {_listed(counts, stated)}"
     elif counts:
         (count,) = counts
-        for solver, run in runs:
+        sets = defaultdict(list)  # formulations have different variables, so only their counts can be compared
+        for result, run in runs:
             if run.found > count:
-                yield f"{solver} had found {run.found:,} solutions when it stopped, but the count is {count:,}"
-        sets = _camps((solver, run.fingerprint) for solver, run in runs if run.fingerprint)
-        if len(sets) > 1:
-            yield f"the counts agree but the solution sets differ: {_listed(sets, 'fingerprint {}'.format)}"
+                stopped = f"{result.contestant} had found {run.found:,} solutions when it stopped"
+                yield f"{stopped}, but the count is {count:,}"
+            if run.fingerprint:
+                sets[result.model_hash].append((result.contestant, run.fingerprint))
+        for camps in map(_camps, sets.values()):
+            if len(camps) > 1:
+                yield f"the counts agree but the solution sets differ: {_listed(camps, 'fingerprint {}'.format)}"
 
 
 def _camps(claims: Iterable[tuple[str, Answer]]) -> dict[Answer, list[str]]:
@@ -72,41 +85,72 @@ def _listed(camps: dict[Answer, list[str]], stated: Callable[[Answer], str]) -> 
     return "; ".join(f"{stated(answer)} from {' and '.join(solvers)}" for answer, solvers in camps.items())
 
 
-def _what_was_compared(finished: list[Entry], first: bool) -> Literal["sets", "counts", "satisfiability"]:
+def _what_was_compared(finished: Field, first: bool) -> Literal["sets", "counts", "satisfiability"]:
     if first:
         return "satisfiability"
-    all_have_sets = all(any(audit.fingerprint for audit in entry.audits) for entry in finished)
-    return "sets" if all_have_sets and len({entry.contestant.engine for entry in finished}) >= 2 else "counts"
+    is_one_set = len({result.model_hash for _, result in finished}) == 1
+    all_have_sets = is_one_set and all(result.fingerprint for _, result in finished)
+    return "sets" if all_have_sets and len({entry.setup.engine for entry, _ in finished}) >= 2 else "counts"
 
 
-def _summary(entry: Entry, first: bool) -> Result:
-    invalid = next((run.invalid for run in entry.runs if run.invalid), None)
-    result = partial(Result, solver=entry.contestant.label, node_kind=entry.contestant.solver.node_kind)
+def _rank(results: list[Result]) -> tuple[str | None, str | None]:
+    """Give each finished result its ratio, and return the fastest contestant and the winner."""
+    timed = [(time_s, result) for result in results if result.is_complete and (time_s := result.time_s)]
+    if not timed:
+        return None, None
+    least, fastest = min(timed, key=lambda pair: pair[0])
+    leads = []
+    for time_s, result in timed:
+        if result is fastest:
+            result.vs_fastest = Ratio(1.0)
+        else:
+            result.vs_fastest = ratio_of_times(time_s / least, result.times_s, fastest.times_s)
+            leads.append(result.vs_fastest.is_above())
+    for result in results:
+        if result.status is Status.TIMEOUT and result.time_limit:  # it would have taken at least its limit
+            at_limit = [result.time_limit] * len(fastest.times_s)
+            leads.append(ratio_of_times(result.time_limit / least, at_limit, fastest.times_s).is_above())
+    return fastest.contestant, fastest.contestant if leads and all(leads) else None
+
+
+def _summary(entry: Entry, compare: str | None) -> Result:
+    subject, setup, timed, runs = entry.subject, entry.setup, entry.timed, entry.runs
+    figures: dict[str, Any]
     if failure := entry.failure:
-        found = max(run.found for run in entry.runs)
-        return result(**vars(replace(failure, found=found, invalid=invalid)))
-
-    counted = next((audit for audit in entry.audits if audit.is_complete), entry.timed[0])
-    merged = replace(
-        counted,
-        build_s=_median(run.build_s for run in entry.timed),
-        solve_s=_median(run.solve_s for run in entry.timed),
-        peak_mb=_median(run.peak_mb for run in entry.timed),
-        invalid=invalid,
-        message=_audit_note(entry.audits),
+        figures = vars(failure) | {"found": max(run.found for run in runs)}
+    else:
+        counted = entry.audits[0] if entry.audits and entry.audits[0].is_complete else timed[0]
+        figures = vars(counted) | {
+            "build_s": median([run.build_s or 0.0 for run in timed]),
+            "solve_s": median([run.solve_s or 0.0 for run in timed]),
+            "cpu_s": median([run.cpu_s or 0.0 for run in timed]),
+            "peak_mb": median([run.peak_mb or 0.0 for run in timed]),
+            "loops": timed[0].loops,
+            "message": _audit_note(entry),
+            "count": None if setup.first else counted.found,
+            "satisfiable": counted.found > 0 if setup.first else None,
+            "repeats": len(timed),
+            "times_s": [time_s for run in timed if (time_s := run.time_s)],
+        }
+    figures["invalid"] = next((run.invalid for run in runs if run.invalid), None)
+    figures["jobs"] = max([run.jobs for run in timed])
+    formulation = {compare: subject.params[compare]} if compare in subject.params else {}
+    seconds, megabytes = entry.limits
+    return Result(
+        **figures,
+        solver=setup.solver,
+        contestant=(label(setup.solver, formulation) if formulation else setup.solver) + entry.rival,
+        node_kind=setup.node_kind,
+        formulation=formulation,
+        time_limit=None if seconds == math.inf else seconds,
+        memory_limit_mb=None if megabytes == math.inf else megabytes,
+        machine=setup.machine,
+        model_hash=subject.model_hash,
+        model_s=subject.model_s,
     )
-    return result(
-        **vars(merged),
-        count=None if first else merged.found,
-        satisfiable=merged.found > 0 if first else None,
-        repeats=len(entry.timed),
-    )
 
 
-def _audit_note(audits: list[Run]) -> str | None:
-    cut_short = [audit.status for audit in audits if not audit.is_complete]
-    return f"its audit run was cut short ({cut_short[0]}), so only its count was compared" if cut_short else None
-
-
-def _median(figures: Iterable[float | None]) -> float:
-    return median(figure or 0.0 for figure in figures)
+def _audit_note(entry: Entry) -> str | None:
+    if entry.audits and not entry.audits[0].is_complete:
+        return f"its audit run was cut short ({entry.audits[0].status}), so only its count was compared"
+    return None

@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 import threading
+import time
 from collections import deque
 from typing import IO
 
@@ -12,6 +13,7 @@ from cpcompare.errors import SolverError
 from cpcompare.harness import memory
 from cpcompare.harness.measure import measure
 from cpcompare.harness.messages import Load, Loaded, Notice, Solutions, Solve, Started
+from cpcompare.harness.results import Run
 from cpcompare.model.expressions import Value
 from cpcompare.solvers.registry import Contestant, find_solver
 from cpcompare.user_code import explain
@@ -72,9 +74,27 @@ def solve(request: Solve, replies: Replies) -> None:
     model = pickle.loads(request.pickled_model)
     resident = memory.settle()
     replies.send(Started(resident))
+    deadline = time.perf_counter() + min(request.measurable_s, request.task.time_limit)
     run = measure(loaded[request.solver], model, request.task, replies.show)
-    run.peak_mb = max(0, memory.peak() - resident) / memory.MEGABYTE
+    peak_mb = max(0, memory.peak() - resident) / memory.MEGABYTE
+    run = repeated_until(deadline, run, request)
+    run.peak_mb = peak_mb
     replies.send(run)
+
+
+def repeated_until(deadline: float, first: Run, request: Solve) -> Run:
+    """The median execution, or the first that fails. Each gets a fresh model, with nothing cached on it."""
+    runs = [first]
+    while runs[-1].is_complete and time.perf_counter() < deadline:
+        runs.append(measure(loaded[request.solver], pickle.loads(request.pickled_model), request.task, lambda _: None))
+        if runs[-1].is_complete and runs[-1].found != first.found:
+            first.invalid = "a different count when the same run was repeated"
+            return first
+    if not runs[-1].is_complete:
+        return runs[-1]
+    median = sorted(runs, key=lambda run: run.time_s or 0)[(len(runs) - 1) // 2]
+    median.loops = len(runs)
+    return median
 
 
 def main() -> None:

@@ -1,12 +1,16 @@
-"""The table of a comparison: a row for each solver on each instance."""
+"""The table of a comparison: a row for each contestant on each instance."""
 
 from collections.abc import Iterator
 
-from cpcompare.harness.results import Findings, InstanceResult, Result, Status, Verdict
-from cpcompare.report.numbers import percent, ratio, seconds, whole
+from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
+from cpcompare.report.numbers import percent, ratio_with_interval, seconds, span, whole
 from cpcompare.report.table import Table
 
 BRANCHES_MARK = "*"
+BRANCHES_NOTE = (
+    f"{BRANCHES_MARK} Branches, the library's own count of decisions: not comparable with assignments tried."
+)
+TIE_MARK = "~"
 LEGEND = {
     "sets": "verified (sets): independent engines found the same set of solutions.",
     "counts": "verified (counts): the count agrees with a published one or another engine's; sets were not compared.",
@@ -15,16 +19,15 @@ LEGEND = {
 }
 
 
-def comparison_table(findings: Findings) -> Table:
-    instances = findings.instances
+def comparison_table(instances: list[InstanceResult]) -> Table:
     answer = "satisfiable" if instances and all(instance.first for instance in instances) else "count"
-    headers = ["instance", "verdict", "solver", answer, "nodes", "pruned", "time", "vs fastest", "peak MB"]
+    headers = ["instance", "verdict", "solver", answer, "nodes", "pruned", "time", "spread", "vs fastest", "peak MB"]
     rows = [
-        [*([instance.label, _verdict(instance)] if position == 0 else ["", ""]), *_cells(instance, result)]
+        [*([instance.label, _verdict(instance)] if position == 0 else ["", ""]), *_cells(result)]
         for instance in instances
         for position, result in enumerate(instance.results)
     ]
-    return Table(headers, rows, text_columns=3, notes=[*_faults(instances), *_legend(instances)])
+    return Table(headers, rows, text_columns=3, notes=list(_legend(instances))).without_empty("spread")
 
 
 def _verdict(instance: InstanceResult) -> str:
@@ -33,18 +36,19 @@ def _verdict(instance: InstanceResult) -> str:
     return instance.verdict
 
 
-def _cells(instance: InstanceResult, result: Result) -> list[str]:
-    if result.status in (Status.ERROR, Status.UNSUPPORTED):
-        return [result.solver, result.status, "", "", "", "", ""]
+def _cells(result: Result) -> list[str]:
+    if result.status in (Status.ERROR, Status.UNSUPPORTED, Status.SKIPPED):
+        return [result.contestant, result.status, "", "", "", "", "", ""]
     at_least = "" if result.is_complete else ">= "
     nodes = whole(result.nodes) + BRANCHES_MARK * (result.node_kind == "branches")
     return [
-        result.solver,
+        result.contestant,
         _answer(result),
         "" if result.nodes is None else at_least + nodes,
         percent(result.pruned_share) if result.is_complete else "",
         at_least + seconds(result.time_s),
-        ratio(instance.ratio_to_fastest(result)),
+        span(result.spread_s),
+        ratio_with_interval(result.vs_fastest, TIE_MARK),
         "" if result.peak_mb is None else f"{result.peak_mb:,.1f}",
     ]
 
@@ -55,19 +59,9 @@ def _answer(result: Result) -> str:
     return whole(result.count) if result.satisfiable is None else "yes" if result.satisfiable else "no"
 
 
-def _faults(instances: list[InstanceResult]) -> Iterator[str]:
-    for instance in instances:
-        for disagreement in instance.disagreements:
-            yield f"MISMATCH on {instance.label}: {disagreement}."
-        for result in instance.results:
-            if result.message:
-                status = "" if result.is_complete else f"{result.status}: "
-                yield f"{result.solver} on {instance.label}: {status}{result.message}."
-
-
 def _legend(instances: list[InstanceResult]) -> Iterator[str]:
     results = (result for instance in instances for result in instance.results)
     if any(result.node_kind == "branches" and result.nodes is not None for result in results):
-        yield f"{BRANCHES_MARK} Branches, the library's own count of decisions: not comparable with assignments tried."
+        yield BRANCHES_NOTE
     kinds = {instance.compared for instance in instances if instance.verdict is not Verdict.MISMATCH}
     yield from (meaning for kind, meaning in LEGEND.items() if kind in kinds)

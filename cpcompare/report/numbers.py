@@ -2,6 +2,8 @@
 
 import math
 
+from cpcompare.harness.statistics import Ratio
+
 
 def whole(number: int | None) -> str:
     return "" if number is None else f"{number:,}"
@@ -22,6 +24,24 @@ def seconds(duration: float | None) -> str:
 
 def ratio(factor: float | None) -> str:
     return "" if factor is None else f"{significant(factor)}x"
+
+
+def ratio_with_interval(factor: Ratio | None, tie_mark: str = "") -> str:
+    if factor is None or factor.low is None or factor.high is None:
+        return ratio(factor.value if factor else None)
+    mark = "" if factor.is_above() or factor.is_below() else tie_mark
+    return f"{mark}{ratio(factor.value)} [{significant(factor.low)}, {significant(factor.high)}]"
+
+
+def span(durations: tuple[float, float] | None) -> str:
+    if durations is None:
+        return ""
+    least, most = map(seconds, durations)
+    return f"{least.removesuffix(most[most.index(' ') :])} to {most}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def percent(share: float | None) -> str:

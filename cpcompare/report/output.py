@@ -6,24 +6,31 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from cpcompare.errors import InputError, unknown
-from cpcompare.harness.results import Findings
-from cpcompare.report.comparison_table import comparison_table
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.large_numbers import any_number_of_digits
+from cpcompare.report.table import Table
+from cpcompare.report.tables import tables
 from cpcompare.report.tidy import as_csv
 
 FORMATS: dict[str, Callable[[Findings], str]] = {
-    "table": lambda findings: comparison_table(findings).text(),
+    "table": lambda findings: _all_tables(findings, Table.text),
     "json": lambda findings: json.dumps(findings.to_dict(), indent=2, ensure_ascii=False, default=str),
     "csv": as_csv,
-    "markdown": lambda findings: comparison_table(findings).markdown(),
-    "latex": lambda findings: comparison_table(findings).latex(),
+    "markdown": lambda findings: _all_tables(findings, Table.markdown),
+    "latex": lambda findings: _all_tables(findings, Table.latex),
 }
 EXTENSIONS = {".txt": "table", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
 
 
+@any_number_of_digits()
 def render(findings: Findings, format: str) -> str:
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
     return FORMATS[format](findings)
+
+
+def _all_tables(findings: Findings, form: Callable[[Table], str]) -> str:
+    return "\n\n".join(map(form, tables(findings)))
 
 
 def save(findings: Findings, path: Path) -> None:

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -19,6 +19,16 @@ class Table:
     text_columns: int = 1  # these come first and align left; the rest hold figures
     notes: list[str] = field(default_factory=list)
 
+    def without_empty(self, *optional: str) -> "Table":
+        """Without those of these columns of figures that have no cell."""
+        kept = [
+            column
+            for column, header in enumerate(self.headers)
+            if header not in optional or any(row[column] for row in self.rows)
+        ]
+        headers, *rows = ([row[column] for column in kept] for row in [self.headers, *self.rows])
+        return replace(self, headers=headers, rows=rows)
+
     def text(self) -> str:
         return _paragraphs(self._laid_out("simple", _one_line), "\n".join(map(_one_line, self.notes)))
 
@@ -27,6 +37,8 @@ class Table:
 
     def latex(self) -> str:
         """A booktabs tabular, with the notes as paragraphs below it."""
+        if not self.rows:
+            return _paragraphs(*map(_latex, self.notes))
         begin, _, headers, _, *rows, _, end = self._laid_out("latex_raw", _latex).splitlines()
         tabular = "\n".join([begin, r"\toprule", headers, r"\midrule", *rows, r"\bottomrule", end])
         return _paragraphs(tabular, *map(_latex, self.notes))
@@ -38,8 +50,10 @@ class Table:
     def _laid_out(self, style: str, escape: Callable[[str], str]) -> str:
         from tabulate import tabulate
 
+        if not self.rows:
+            return ""
         alignment = ["left" if column < self.text_columns else "right" for column in range(len(self.headers))]
-        rows = [list(map(escape, row)) for row in self.rows] or [[""] * len(self.headers)]
+        rows = [list(map(escape, row)) for row in self.rows]
         return str(tabulate(rows, list(map(escape, self.headers)), style, colalign=alignment, disable_numparse=True))
 
 

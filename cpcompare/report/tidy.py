@@ -4,27 +4,47 @@ import csv
 import io
 from typing import Any
 
-from cpcompare.harness.results import Findings
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.results import Result
 from cpcompare.parameters import as_text
 
-INSTANCE_COLUMNS = ("verdict", "compared", "model_s")
+INSTANCE_COLUMNS = ("verdict", "compared")
 RESULT_COLUMNS = (
-    *("solver", "status", "count", "satisfiable", "found", "fingerprint", "nodes", "node_kind", "promising"),
-    *("peak_states", "build_s", "solve_s", "time_s", "repeats", "peak_mb", "message"),
+    *(
+        "solver",
+        "contestant",
+        "status",
+        "count",
+        "satisfiable",
+        "found",
+        "fingerprint",
+        "nodes",
+        "node_kind",
+        "promising",
+    ),
+    *("peak_states", "build_s", "solve_s", "time_s", "cpu_s", "repeats", "loops", "peak_mb", "message"),
+    *("time_limit", "memory_limit_mb", "jobs", "machine", "model_hash", "model_s"),
 )
-FIXED_COLUMNS = ("model", *INSTANCE_COLUMNS, *RESULT_COLUMNS, "ratio_to_fastest")
+NOISE_COLUMNS = ("time_min_s", "time_max_s", "ratio_to_fastest", "ratio_low", "ratio_high")
+FIXED_COLUMNS = ("model", *INSTANCE_COLUMNS, *RESULT_COLUMNS, *NOISE_COLUMNS)
 
 
 def records(findings: Findings) -> list[dict[str, Any]]:
     """Every record has the same keys: the model, each parameter of any model, then the figures."""
     names = dict.fromkeys(name for instance in findings.instances for name in instance.params)
+    names |= dict.fromkeys(name for result in findings.results for name in result.formulation)
     return [
         {
             "model": instance.model,
-            **{f"param_{name}" if name in FIXED_COLUMNS else name: instance.params.get(name) for name in names},
+            **{
+                f"param_{name}" if name in FIXED_COLUMNS else name: result.formulation.get(
+                    name, instance.params.get(name)
+                )
+                for name in names
+            },
             **{column: getattr(instance, column) for column in INSTANCE_COLUMNS},
             **{column: getattr(result, column) for column in RESULT_COLUMNS},
-            "ratio_to_fastest": instance.ratio_to_fastest(result),
+            **dict(zip(NOISE_COLUMNS, _noise(result), strict=True)),
         }
         for instance in findings.instances
         for result in instance.results
@@ -38,6 +58,11 @@ def as_csv(findings: Findings) -> str:
     writer.writerow(rows[0] if rows else FIXED_COLUMNS)
     writer.writerows([_cell(value) for value in row.values()] for row in rows)
     return text.getvalue().removesuffix("\n")
+
+
+def _noise(result: Result) -> tuple[float | None, ...]:
+    ratio = result.vs_fastest
+    return *(result.spread_s or (None, None)), *((ratio.value, ratio.low, ratio.high) if ratio else (None, None, None))
 
 
 def _cell(value: Any) -> Any:

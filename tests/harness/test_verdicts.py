@@ -43,13 +43,13 @@ def test_a_wrong_published_count_is_a_mismatch_and_nothing_is_ranked(tmp_path):
     source = "from cpcompare import Model\ndef build(): return Model()\ndef known_count(): return 2"
     instance = only_instance(write(tmp_path / "wrong.py", source), ["backtrack"])
     assert instance.verdict == "mismatch"
-    assert instance.ratio_to_fastest(instance["backtrack"]) is None
+    assert instance["backtrack"].vs_fastest is None
 
 
 def test_one_engine_cannot_verify_itself():
     instance = only_instance(unpublished(), ["backtrack", "backtrack:traversal=stack", "brute-force"])
     assert (instance.verdict, instance.count) == ("unverified", 3)
-    assert instance.ratio_to_fastest(instance["backtrack"]) is None
+    assert instance["backtrack"].vs_fastest is None
 
 
 def test_the_verdict_says_what_was_compared():

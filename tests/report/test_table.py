@@ -1,7 +1,8 @@
 import csv
 import io
 
-from cpcompare.harness.results import Findings, InstanceResult, Result, Status, Verdict
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
 from cpcompare.report.numbers import seconds
 from cpcompare.report.table import Table
 from cpcompare.report.tidy import as_csv
@@ -18,7 +19,7 @@ def test_names_stay_text_in_every_markup():
 
 
 def test_csv_holds_no_formula_and_keeps_a_parameter_apart_from_a_figure():
-    result = Result(solver="s", node_kind="assignments", status=Status.COMPLETE, count=2**70)
+    result = Result(solver="s", contestant="s", node_kind="assignments", status=Status.COMPLETE, count=2**70)
     instance = InstanceResult(
         model="=1+1", params={"count": -3}, verdict=Verdict.UNVERIFIED, compared=None, results=[result]
     )

@@ -1,29 +1,34 @@
-"""Compare solvers on a model, and verify that they agree. With no model, run the standard comparison."""
+"""Compare solvers on a model or a study file, and verify that they agree. With neither, run the standard comparison."""
 
 from argparse import Namespace
 
 from cpcompare.api.compare import Abandoned, compare
-from cpcompare.api.comparison import Comparison, Interrupted
-from cpcompare.cli.arguments import Exit, Parser, exit_status
+from cpcompare.api.comparison import Interrupted
+from cpcompare.cli.arguments import Exit, Parser, deliver, exit_status
 from cpcompare.report.output import check_destination
 from cpcompare.solvers.registry import DEFAULT_SOLVERS
 
 
 def configure(parser: Parser) -> None:
     parser.add_model()
-    parser.add_argument(
+    add = parser.add_argument
+    add(
         "-s",
         "--solver",
         action="append",
         metavar="NAME[:OPTION=VALUE,...]",
         help=f"a solver to run; repeat it for more (default: {', '.join(DEFAULT_SOLVERS)})",
     )
-    parser.add_argument("--first", action="store_true", help="find one solution instead of all")
-    parser.add_argument("--repeats", type=int, default=1, metavar="N", help="timed runs of each solver (default: 1)")
-    parser.add_argument("--time-limit", type=float, default=60, metavar="SECONDS", help="for each run (default: 60)")
-    parser.add_argument(
-        "--verify", choices=["sets", "counts"], default="sets", help="what must agree (default: the solution sets)"
-    )
+    add("--first", action="store_true", default=None, help="find one solution instead of all")
+    add("--repeats", type=int, metavar="N", help="timed runs of each solver (default: 1)")
+    add("--verify", choices=["sets", "counts"], help="what must agree (default: the solution sets)")
+    add("--compare", metavar="PARAMETER", help="race this parameter's values as formulations of one problem")
+    add("--time-limit", type=float, metavar="SECONDS", help="for each run (default: 60)")
+    add("--memory-limit", metavar="SIZE", help="for each run, as 500M or 4G (default: half the memory, over the jobs)")
+    add("--skip-larger", metavar="PARAMETER", help="once a solver times out, spare it larger values of this parameter")
+    add("--jobs", type=int, metavar="N", help="instances to run at once (default: 1)")
+    add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster whose scheduler is here")
+    add("--db", metavar="STORE", help="keep each run in this file, and make only the runs that it lacks")
     parser.add_output()
 
 
@@ -33,24 +38,23 @@ def execute(options: Namespace) -> Exit:
     try:
         comparison = compare(
             options.models or None,
-            options.solver or DEFAULT_SOLVERS,
+            options.solver,
             params=options.params,
             repeats=options.repeats,
             time_limit=options.time_limit,
+            memory_limit=options.memory_limit,
             first=options.first,
             verify=options.verify,
+            compare=options.compare,
+            skip_larger=options.skip_larger,
+            jobs=options.jobs,
+            db=options.db,
+            scheduler=options.scheduler,
+            command=options.command_line,
         )
     except (Interrupted, Abandoned) as stop:
         if stop.finished.instances:
-            _deliver(stop.finished, options)
+            deliver(stop.finished, options)
         raise
-    _deliver(comparison, options)
+    deliver(comparison, options)
     return exit_status(comparison)
-
-
-def _deliver(comparison: Comparison, options: Namespace) -> None:
-    try:
-        print(comparison.render(options.format), flush=True)
-    finally:
-        if options.output:
-            comparison.save(options.output)

@@ -1,0 +1,28 @@
+"""Show what has changed from one store to another. The exit status is 1 if anything is for the worse."""
+
+from argparse import Namespace
+
+from cpcompare.api.stored import TOLERANCE, diff
+from cpcompare.cli.arguments import Exit, Parser
+from cpcompare.errors import InputError
+from cpcompare.report.changes_table import FORMATS
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("stores", nargs="*", metavar="OLD NEW", help="two files written by `cpcompare run --db`")
+    parser.add_argument(
+        "--tolerance",
+        type=float,
+        default=TOLERANCE,
+        metavar="SHARE",
+        help=f"by how much a time must surely change to count (default: {TOLERANCE}); inf ignores times",
+    )
+    parser.add_argument("--format", choices=FORMATS, default="table", help="what to print (default: table)")
+
+
+def execute(options: Namespace) -> Exit:
+    if len(options.stores) != 2:
+        raise InputError("name two stores, as in `cpcompare diff old.db new.db`")
+    difference = diff(*options.stores, tolerance=options.tolerance)
+    print(difference.render(options.format))
+    return Exit.REGRESSION if difference.has_regression else Exit.DONE

@@ -1,0 +1,20 @@
+"""Show the results in one or more stores, read as one."""
+
+from argparse import Namespace
+
+from cpcompare.api.stored import load
+from cpcompare.cli.arguments import Exit, Parser, deliver, exit_status
+from cpcompare.report.output import check_destination
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("stores", nargs="*", metavar="STORE", help="a file written by `cpcompare run --db`")
+    parser.add_output()
+
+
+def execute(options: Namespace) -> Exit:
+    if options.output:
+        check_destination(options.output)
+    comparison = load(*options.stores)
+    deliver(comparison, options)
+    return exit_status(comparison)

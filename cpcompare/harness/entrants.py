@@ -1,0 +1,79 @@
+"""A solver as a study names it: its label, the files that the label mentions, and what identifies its runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cpcompare.harness.entries import Setup
+from cpcompare.harness.environment import Site
+from cpcompare.harness.plan import Protocol
+from cpcompare.harness.provenance import digest_of_files, with_its_imports
+from cpcompare.parameters import REQUIRED, as_text, assignments, parameters_of
+from cpcompare.solvers.registry import NAME_AND_OPTIONS, Contestant, find_solver
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str  # as it was typed, while the contestant's own label leads to its files from here
+    contestant: Contestant
+    files: list[Path]  # those that the label names, with their imports
+    files_hash: str
+
+    @property
+    def was_edited(self) -> bool:
+        return digest_of_files(self.files) != self.files_hash
+
+    def setup(self, site: Site, host: str | None, protocol: Protocol) -> Setup:
+        solver, path = self.contestant.solver, self.contestant.path
+        return Setup(
+            solver=self.label,
+            # A copy of a file is the same engine, wherever it lies.
+            engine=solver.engine or (digest_of_files(with_its_imports(path)) if path else self.contestant.name),
+            node_kind=solver.node_kind,
+            options=self._options(),
+            versions={name: site.versions[name] for name in ("cpcompare", *solver.distributions)},
+            python=site.python,
+            code=site.code,
+            files_hash=self.files_hash if self.files else None,
+            machine=site.machine,
+            host=host,
+            first=protocol.first,
+            verify=protocol.verify,
+        )
+
+    def _options(self) -> dict[str, Any]:
+        parameters = parameters_of(type(self.contestant.solver)).values()
+        defaults = {each.name: as_text(each.default) for each in parameters if each.default is not REQUIRED}
+        return defaults | _parts(self.label)[1]
+
+
+def entrant(label: str, folder: Path = Path()) -> Entrant:
+    """The files that the label names are relative to the folder."""
+    named: list[Path] = []
+
+    def located(name: str) -> Path:
+        named.append(folder / name)
+        return named[-1]
+
+    contestant = find_solver(relocated(label, located))
+    files = [file for path in named for file in with_its_imports(path)]
+    return Entrant(label, contestant, files, digest_of_files(files))
+
+
+def relocated(label: str, locate: Callable[[str], Path]) -> str:
+    """The label with another path for each of its files: the name, or an option's value, that ends in .py."""
+
+    def moved(word: str) -> str:
+        return str(locate(word)) if word.endswith(".py") else word
+
+    name, options = _parts(label)
+    listed = ",".join(f"{option}={moved(value)}" for option, value in options.items())
+    return f"{moved(name)}:{listed}".removesuffix(":")
+
+
+def _parts(label: str) -> tuple[str, dict[str, str]]:
+    parts = NAME_AND_OPTIONS.fullmatch(label)
+    assert parts, "the pattern matches any text"
+    name, listed = parts.groups("")
+    return name, assignments(filter(None, listed.split(",")), "option")

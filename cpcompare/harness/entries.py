@@ -1,0 +1,105 @@
+"""The raw record of a study: which instance, which solver under which conditions, and the runs that it made."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from cpcompare.harness.results import Run, Status
+from cpcompare.solvers.base import NodeKind
+
+Kind: TypeAlias = Literal["timed", "audit"]
+
+
+@dataclass(kw_only=True)
+class Subject:
+    """An instance without its model. The first four fields identify it."""
+
+    name: str
+    params: dict[str, Any]
+    source_hash: str | None  # of its file and that file's imports
+    model_hash: str
+    known_count: int | None = None
+    model_s: float | None = None
+    path: str | None = None
+    inputs: dict[str, str | None] | None = None  # a hash of each file that building it read, or None if unknown
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """A solver and the conditions of its runs. Stored runs answer only for a setup that is equal in every field."""
+
+    solver: str
+    engine: str
+    node_kind: NodeKind
+    options: dict[str, str]
+    versions: dict[str, str | None]
+    python: str
+    code: str
+    files_hash: str | None
+    machine: str
+    host: str | None  # None on a cluster, where any machine of the kind will do
+    first: bool
+    verify: str
+
+
+class Limits(NamedTuple):
+    seconds: float = math.inf
+    megabytes: float = math.inf
+
+
+class Attempt(NamedTuple):
+    """A run in its place: a timed run's `repeat` counts from 0."""
+
+    kind: Kind
+    repeat: int
+    limits: Limits
+    run: Run
+
+    def answers(self, limits: Limits) -> bool:
+        """Whether a run under these limits would end as this one did."""
+        if self.limits == limits:
+            return True
+        if self.run.status is Status.TIMEOUT:
+            return limits.seconds <= self.limits.seconds
+        if self.run.status is Status.MEMORY:
+            return limits.megabytes <= self.limits.megabytes
+        return (self.run.time_s or 0) <= limits.seconds and (self.run.peak_mb or 0) <= limits.megabytes
+
+
+@dataclass(eq=False)
+class Entry:
+    """One solver's runs on one instance."""
+
+    subject: Subject
+    setup: Setup
+    limits: Limits
+    timed: list[Run] = field(default_factory=list)
+    audits: list[Run] = field(default_factory=list)
+    witness: str | None = None  # a solution that proves it wrong
+    rival: str = ""  # what sets it apart from another entry of the same solver, besides its formulation
+
+    @property
+    def runs(self) -> list[Run]:
+        return self.timed + self.audits
+
+    @property
+    def failure(self) -> Run | None:
+        """The run that puts it out of the race. An audit does more than count, so it may pass a limit."""
+        for run in self.timed:
+            if run.status is not Status.COMPLETE:
+                return run
+        for run in self.audits:
+            if run.status in (Status.ERROR, Status.UNSUPPORTED):
+                return run
+        return None
+
+    def of_kind(self, kind: Kind) -> list[Run]:
+        return self.timed if kind == "timed" else self.audits
+
+    def adopt(self, attempts: Iterable[Attempt], repeats: float = math.inf) -> None:
+        """Take the earlier attempts that answer for its limits, the later of two in one place."""
+        places = {(each.kind, each.repeat): each.run for each in attempts if each.answers(self.limits)}
+        for (kind, repeat), run in sorted(places.items()):
+            if repeat < repeats and repeat == len(self.of_kind(kind)):
+                self.of_kind(kind).append(run)

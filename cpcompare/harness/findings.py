@@ -1,0 +1,90 @@
+"""Everything that a study found. Each figure is computed here once, and every report is a view of it."""
+
+from dataclasses import dataclass, field, is_dataclass
+from functools import cached_property
+from typing import Any
+
+from cpcompare.harness import sweeps
+from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
+from cpcompare.harness.standings import Standings, standings
+
+JSON_FORMAT = 1
+
+
+@dataclass
+class Findings:
+    environment: dict[str, Any]
+    instances: list[InstanceResult]
+    superseded: int = 0  # stored runs that are left out, because newer ones stand in their place
+    commands: list[str] = field(default_factory=list)  # the command lines that made it
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return [result for instance in self.instances for result in instance.results]
+
+    @cached_property
+    def standings(self) -> Standings:
+        return standings(self.instances)
+
+    @cached_property
+    def points(self) -> list[sweeps.Point]:
+        return sweeps.points(self.instances)
+
+    @cached_property
+    def growth(self) -> list[sweeps.Growth]:
+        return sweeps.growth(self.points)
+
+    @cached_property
+    def machines(self) -> list[str]:
+        return list(dict.fromkeys(result.machine for result in self.results if result.machine))
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """What a reader must know before trusting the times. Every report shows these."""
+        caveats = []
+        if len(self.machines) > 1:
+            listed = "; ".join(self.machines)
+            caveats.append(f"The times come from different kinds of machine, so do not compare them: {listed}.")
+        if (jobs := max((result.jobs for result in self.results), default=1)) > 1:
+            caveats.append(f"Up to {jobs} runs shared a machine, which can slow each of them.")
+        if len(limits := {result.time_limit or float("inf") for result in self.results}) > 1:
+            caveats.append(f"The time limits differ, from {min(limits):g} s to {max(limits):g} s.")
+        if any(result.vs_fastest and result.vs_fastest.value > 1 and result.repeats == 1 for result in self.results):
+            caveats.append("A ratio from one timed run has no interval and makes no winner: use --repeats 5 for that.")
+        if self.superseded:
+            older = "an older model, solver, version or limit"
+            caveats.append(f"Left out: {self.superseded:,} stored runs with {older}, which newer runs replace.")
+        return caveats
+
+    @property
+    def has_mismatch(self) -> bool:
+        return any(instance.verdict is Verdict.MISMATCH for instance in self.instances)
+
+    @property
+    def has_error(self) -> bool:
+        return any(result.status is Status.ERROR for result in self.results)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The shape of `--format json`."""
+        instances = as_plain(self.instances)
+        for instance in instances:
+            instance["results"] = [{"solver": result["solver"]} | result for result in instance["results"]]
+        return {
+            "format": JSON_FORMAT,
+            "environment": self.environment,
+            "commands": self.commands,
+            "caveats": self.caveats,
+            "instances": instances,
+            "standings": as_plain(self.standings),
+            "points": as_plain(self.points) if len(self.points) < len(self.instances) else [],
+            "growth": as_plain(self.growth),
+        }
+
+
+def as_plain(record: Any) -> Any:
+    """As `dataclasses.asdict`, which is several times slower because it copies every number."""
+    if isinstance(record, list):
+        return [as_plain(item) for item in record] if record and is_dataclass(record[0]) else record
+    if not is_dataclass(record):
+        return record
+    return {name: as_plain(value) if value else value for name, value in vars(record).items()}

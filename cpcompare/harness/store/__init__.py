@@ -1,0 +1,1 @@
+"""The store: a SQLite file that keeps each run as it ends."""

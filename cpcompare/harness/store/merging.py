@@ -1,0 +1,113 @@
+"""Reads several stores as one. Where they hold several versions of a result, the one asked for last stands."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from cpcompare.harness.entries import Entry, Subject
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.store.reading import Invocation, StoredEntry, read_store
+from cpcompare.harness.verify import judge
+
+
+def stored_findings(paths: Iterable[Path]) -> Findings:
+    stored = [entry for path in paths for entry in read_store(path)]
+    current = _without_older_models(stored)
+    problems = defaultdict(list)
+    for entry in current:
+        problems[_problem(entry)].append(entry)
+
+    instances, used = [], 0
+    for (*_, compare), versions in problems.items():
+        entries = _newest_of_each_solver(versions)
+        if any(entry.timed for entry in entries):
+            instances.append(judge(entries, compare))
+            used += sum(len(entry.timed) + len(entry.audits) for entry in entries)
+    models = {name: rank for rank, name in enumerate(dict.fromkeys(instance.model for instance in instances))}
+    instances.sort(key=lambda instance: (models[instance.model], _natural(instance.params)))
+
+    invocations = sorted({entry.invocation for entry in current}, key=lambda each: each.started)
+    commands = list(dict.fromkeys(each.command for each in invocations if each.command))
+    distinct_runs = {
+        (each.run.solve_s, each.run.build_s, entry.row, each.repeat, each.kind)
+        for entry in stored
+        for each in entry.attempts
+    }
+    return Findings(_environment(invocations), instances, max(0, len(distinct_runs) - used), commands)
+
+
+def _without_older_models(stored: list[StoredEntry]) -> list[StoredEntry]:
+    """Leaves out the runs on a model that its file no longer builds."""
+    places = {id(entry.subject): _place(entry.subject) for entry in stored}
+    last_asked: defaultdict[Any, float] = defaultdict(float)
+    for entry in stored:
+        place = places[id(entry.subject)]
+        last_asked[place] = max(last_asked[place], entry.invocation.started)
+    newest = {
+        (place, entry.subject.model_hash)
+        for entry in stored
+        if entry.invocation.started == last_asked[place := places[id(entry.subject)]]
+    }
+    return [entry for entry in stored if (places[id(entry.subject)], entry.subject.model_hash) in newest]
+
+
+def _place(subject: Subject) -> tuple[Any, ...]:
+    return subject.name, repr(subject.params), subject.path
+
+
+def _problem(entry: StoredEntry) -> tuple[Any, ...]:
+    subject, compare = entry.subject, entry.invocation.compare
+    if compare is None:
+        return subject.name, repr(subject.params), subject.model_hash, entry.setup.first, None
+    params = {name: value for name, value in subject.params.items() if name != compare}
+    return subject.name, repr(params), subject.source_hash, entry.setup.first, compare
+
+
+def _newest_of_each_solver(versions: list[StoredEntry]) -> list[Entry]:
+    """One entry for each solver, formulation and kind of machine. On an earlier machine, its name says which."""
+    forms: defaultdict[str, dict[str, list[StoredEntry]]] = defaultdict(dict)
+    for version in versions:
+        forms[repr(version.subject.params)].setdefault(version.setup.solver, []).append(version)
+    entries = []
+    for alike in (alike for solvers in forms.values() for alike in solvers.values()):
+        if len(alike) == 1:
+            entries.append(_as_entry(alike[0], alike[0]))
+            continue
+        alike.sort(key=lambda version: -version.invocation.started)
+        for machine in dict.fromkeys(version.setup.machine for version in alike):
+            entries.append(_pooled([version for version in alike if version.setup.machine == machine]))
+            entries[-1].rival = "" if machine == alike[0].setup.machine else f" @ {machine}"
+    return entries
+
+
+def _pooled(versions: list[StoredEntry]) -> Entry:
+    """The first version, with the same setup's runs in other stores as more repeats. A copy adds none."""
+    newest, *older = versions
+    entry = _as_entry(newest, newest)
+    for version in older:
+        if version.setup == newest.setup and version.subject.source_hash == newest.subject.source_hash:
+            other = _as_entry(version, newest)
+            entry.timed += [run for run in other.timed if run not in entry.timed]
+            entry.audits += [run for run in other.audits if run not in entry.audits]
+    return entry
+
+
+def _as_entry(version: StoredEntry, newest: StoredEntry) -> Entry:
+    entry = Entry(version.subject, version.setup, newest.invocation.limits, witness=version.witness)
+    entry.adopt(version.attempts)
+    return entry
+
+
+def _environment(invocations: list[Invocation]) -> dict[str, Any]:
+    """The newest invocation's, with the versions of the solvers that only earlier ones ran."""
+    if not invocations:
+        return {}
+    versions = {name: version for each in invocations for name, version in each.environment["versions"].items()}
+    return invocations[-1].environment | {"versions": versions}
+
+
+def _natural(params: dict[str, Any]) -> list[tuple[str, float, str]]:
+    return [
+        (name, value, "") if isinstance(value, int | float) else (name, 0, str(value)) for name, value in params.items()
+    ]

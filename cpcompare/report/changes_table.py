@@ -1,0 +1,45 @@
+"""The table of what has changed between two stores."""
+
+import json
+from collections.abc import Callable, Iterator
+
+from cpcompare.harness.changes import Change, Changes
+from cpcompare.harness.findings import JSON_FORMAT, as_plain
+from cpcompare.report.numbers import counted, ratio_with_interval, seconds
+from cpcompare.report.table import Table
+
+FORMATS: dict[str, Callable[[Changes], str]] = {
+    "table": lambda found: changes_table(found).text(),
+    "json": lambda found: json.dumps(
+        {"format": JSON_FORMAT, "has_regression": found.has_regression} | as_plain(found), indent=2, ensure_ascii=False
+    ),
+    "markdown": lambda found: changes_table(found).markdown(),
+    "latex": lambda found: changes_table(found).latex(),
+}
+
+
+def changes_table(found: Changes) -> Table:
+    headers = ["instance", "solver", "what", "change", "old", "new", "new / old"]
+    return Table(headers, list(map(_cells, found.changes)), text_columns=4, notes=list(_notes(found)))
+
+
+def _cells(change: Change) -> list[str]:
+    def shown(value: str | float) -> str:
+        return value if isinstance(value, str) else seconds(value) if change.aspect == "time" else f"{value:,}"
+
+    is_better = change.aspect != "status" or change.new == "complete"
+    judgement = "REGRESSION" if change.is_regression else "improved" if is_better else "changed"
+    figures = [shown(change.old), shown(change.new), ratio_with_interval(change.ratio)]
+    return [change.instance, change.contestant or "", change.aspect, judgement, *figures]
+
+
+def _notes(found: Changes) -> Iterator[str]:
+    regressions = sum(change.is_regression for change in found.changes)
+    others = counted(len(found.changes) - regressions, "other change")
+    yield f"{counted(found.matched, 'result')} compared: {counted(regressions, 'regression')} and {others}."
+    if found.only_old or found.only_new:
+        yield f"Not compared: {found.only_old:,} only in the old store and {found.only_new:,} only in the new one."
+    if found.other_machine:
+        yield f"Times not compared: {found.other_machine:,} from different kinds of machine."
+    if found.single_run:
+        yield f"Times not compared: {found.single_run:,} with one timed run, whose noise is unknown; use --repeats 5."

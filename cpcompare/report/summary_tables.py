@@ -1,0 +1,88 @@
+"""The tables that span instances: medians over seeds, the standings, and growth."""
+
+from collections.abc import Iterator
+
+from cpcompare.formats.source import label
+from cpcompare.harness.results import Status
+from cpcompare.harness.standings import Standing, Standings
+from cpcompare.harness.sweeps import Growth, Point, Typical
+from cpcompare.report.comparison_table import BRANCHES_MARK, BRANCHES_NOTE, TIE_MARK
+from cpcompare.report.numbers import counted, percent, ratio_with_interval, seconds, span, whole
+from cpcompare.report.table import Table
+
+UNSOLVED = [status for status in Status if status is not Status.COMPLETE]
+
+
+def seeds_table(points: list[Point]) -> Table:
+    headers = ["over seeds", "verdicts", "solver", "satisfiable", "solved", "median nodes", "median time", "spread"]
+    rows = []
+    for point in points:
+        verdicts = ", ".join(f"{number:,} {verdict}" for verdict, number in point.verdicts.items())
+        share = percent(point.satisfiable / point.answered if point.answered else None)
+        first, *others = list(map(_typical_cells, point.contestants)) or [[""] * 5]
+        rows.append([point.label, verdicts, first[0], share, *first[1:]])
+        rows += [["", "", cells[0], "", *cells[1:]] for cells in others]
+    typicals = [typical for point in points for typical in point.contestants]
+    notes = [BRANCHES_NOTE] * any(each.node_kind == "branches" and each.nodes is not None for each in typicals)
+    if any(each.solved < each.given for each in typicals):
+        notes.append("A median ranks unsolved instances last, and is blank where half or more are unsolved.")
+    return Table(headers, rows, text_columns=3, notes=notes)
+
+
+def standings_table(standings: Standings) -> Table:
+    rare = ["unverified", *UNSOLVED, "mismatch", "not run", "wins"]
+    headers = ["solver", "solved", *rare, "PAR-2", "geometric mean", "over"]
+    rows = [_standing_cells(standing, standings.instances) for standing in standings.contestants]
+    table = Table(headers, rows, notes=list(_standings_notes(standings)))
+    return table.without_empty(*rare, "geometric mean", "over")
+
+
+def growth_table(growth: list[Growth]) -> Table:
+    headers = ["growth", "step", "solver", "fitted on", "no time at", "time", "R squared", "nodes"]
+    rows = [
+        [
+            label(each.model, each.params),
+            f"{each.parameter} + {each.step:g}",
+            each.contestant,
+            f"{each.values[0]}..{each.values[-1]}",
+            counted(len(each.left_out), "value") if len(each.left_out) > 3 else ", ".join(map(str, each.left_out)),
+            ratio_with_interval(each.time.factor),
+            f"{each.time.r_squared:.2f}",
+            ratio_with_interval(each.nodes.factor) + BRANCHES_MARK * (each.node_kind == "branches")
+            if each.nodes
+            else "",
+        ]
+        for each in growth
+    ]
+    note = "Growth is the factor a step of a fitted exponential. Fixed costs flatten it at the smallest sizes."
+    return Table(headers, rows, text_columns=3, notes=[note]).without_empty("no time at")
+
+
+def _typical_cells(typical: Typical) -> list[str]:
+    nodes = (
+        "" if typical.nodes is None else whole(round(typical.nodes)) + BRANCHES_MARK * (typical.node_kind == "branches")
+    )
+    solved = f"{typical.solved:,} of {typical.given:,}"
+    return [typical.contestant, solved, nodes, seconds(typical.time_s), span(typical.spread_s)]
+
+
+def _standing_cells(standing: Standing, instances: int) -> list[str]:
+    unsolved = [standing.unsolved.get(status) for status in UNSOLVED]
+    numbers = [standing.unverified, *unsolved, standing.disputed, standing.not_run, standing.wins]
+    return [
+        standing.contestant,
+        f"{standing.solved:,} of {instances:,}",
+        *(whole(number or None) for number in numbers),
+        seconds(standing.par2_s),
+        ratio_with_interval(standing.vs_baseline, TIE_MARK),
+        whole(standing.ratio_over or None),
+    ]
+
+
+def _standings_notes(standings: Standings) -> Iterator[str]:
+    if standings.winner:
+        yield f"Fastest across instances, beyond the noise: {standings.winner}."
+    scored = counted(standings.par2_over, "instance")
+    yield f"PAR-2 is the mean time over {scored}, with twice the time limit for each that is unsolved."
+    if any(standing.vs_baseline for standing in standings.contestants):
+        yield f"A geometric mean is of the ratios to {standings.baseline}, over verified instances that both solved."
