@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from cpcompare.model import limits
-from cpcompare.model.bounds import bounds
+from cpcompare.model.bounds import bounds, magnitude
 from cpcompare.model.expressions import (
     And,
     Condition,
@@ -19,12 +19,14 @@ LARGEST_NUMERAL = 2**28  # the smallest integers among the solvers have 31 bits
 
 
 def can_equal(left: Expression, right: Expression) -> bool:
-    """False only where a constant is missing from a variable's domain."""
+    """False only where a constant plainly differs from the other side."""
     match left, right:
         case (Variable() as variable, Constant(value)) | (Constant(value), Variable() as variable):
             return variable.can_be(value)
-        case (Constant(value), _) | (_, Constant(value)) if isinstance(value, str):
-            return isinstance(left, Constant) and isinstance(right, Constant) and left.value == right.value
+        case Constant(value), Constant(other):
+            return value == other
+        case (Constant(value), _) | (_, Constant(value)):
+            return not isinstance(value, str)
     return True
 
 
@@ -45,8 +47,8 @@ def occurrences(terms: Sequence[Expression], values: Sequence[Expression]) -> Ex
 
 
 def power(base: Expression, exponent: int) -> Expression:
-    limits.refuse_above(limits.EXPONENT, exponent, "factors in one power")
-    if isinstance(as_number(base), Constant):
+    limits.refuse_above(limits.POWER_BITS, exponent * magnitude(as_number(base)).bit_length(), "bits in one power")
+    if isinstance(base, Constant):
         return Constant(bounds(base)[0] ** exponent)
     if exponent < 2:
         return base if exponent else Constant(1)

@@ -10,7 +10,7 @@ EXPRESSION_DEPTH = 60  # generated code opens up to three brackets a level, and 
 EXPRESSION_SIZE = 5_000_000
 PREDICATE_COMBINATIONS = 20_000_000
 AUTOMATON_STATES = 100_000
-EXPONENT = 256
+POWER_BITS = 1024
 
 
 def refuse_above(limit: int, amount: int, what: str) -> None:

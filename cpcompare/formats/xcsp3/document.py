@@ -15,6 +15,7 @@ from cpcompare.model import limits
 
 MOST_ELEMENTS = 2_000_000
 DEEPEST = 100
+CONTAINERS = ("variables", "constraints", "block")
 REMARKS = re.compile("id|as|note|class|xmlns.*|xsi:.*")  # attributes that leave the meaning as it is
 
 
@@ -145,8 +146,8 @@ class _Builder:
     def _end(self, tag: str) -> None:
         node, pieces = self._open.pop()
         node.text = "".join(pieces).strip()
-        if node.text and node.children:
-            raise InputError(f"<{tag}> holds stray text beside its elements: {node.text!r:.60}")
+        if node.text and (node.children or tag in CONTAINERS):
+            raise InputError(f"<{tag}> holds stray text: {node.text!r:.60}")
         if alias := node.attributes.get("as"):
             if alias not in self._by_id:
                 raise unknown("id", alias, self._by_id)

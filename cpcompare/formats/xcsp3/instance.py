@@ -29,9 +29,6 @@ def read_instance(path: Path) -> Model:
         for hints in root.all("annotations"):  # advice on search, which changes no solution
             hints.children = []
         sections = root.one("variables"), root.find("constraints") or Node("constraints", {}, path, root.line)
-    for section in sections:
-        if section.text:
-            raise section.fault(f"<{section.tag}> holds stray text: {section.text!r:.60}")
 
     model, declarations = Model(), Declarations(sections[0])
     sections[0].refuse_unread()
@@ -53,7 +50,7 @@ class _Translation:
         for node in block.all():
             name = node.attributes.get("id") or node.attributes.get("class") or outer_name
             with node.blamed():
-                if node.tag == "block" and not node.text:
+                if node.tag == "block":
                     self.block(node, name)
                 elif node.tag in ("group", "slide"):
                     self._repeat(node, name)

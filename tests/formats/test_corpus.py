@@ -1,0 +1,31 @@
+"""Other people's instances, from the folder that CPCOMPARE_CORPUS names."""
+
+import csv
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import audit, bundled
+
+CORPUS = Path(os.environ.get("CPCOMPARE_CORPUS", "no corpus"))
+COUNTS = CORPUS / "xcsp3" / "counts.tsv"
+ROWS = list(csv.DictReader(COUNTS.read_text().splitlines(), delimiter="\t")) if COUNTS.exists() else []
+
+pytestmark = pytest.mark.skipif(not ROWS, reason="CPCOMPARE_CORPUS names no corpus")
+
+
+SOLVER_FOR = {"Knights-16-4.xml": "cp-sat"}  # where ortools-cp is slow
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row["file"])
+def test_an_xcsp3_instance_has_its_published_count(row):
+    model = bundled(CORPUS / "xcsp3" / row["file"])
+    run = audit(SOLVER_FOR.get(row["file"], "ortools-cp"), model, shown=0, fingerprint=False)
+    assert (run.status, run.found) == ("complete", int(row["count"]))
+
+
+@pytest.mark.parametrize(("graph", "colours"), [("myciel3", 4), ("myciel4", 5), ("queen5_5", 5), ("1-FullIns_3", 4)])
+def test_a_graph_needs_its_chromatic_number_of_colours(graph, colours):
+    models = [bundled(CORPUS / "dimacs" / f"{graph}.col", k=k) for k in (colours - 1, colours)]
+    assert [audit("ortools-cp", model, first=True).found for model in models] == [0, 1]
