@@ -3,9 +3,10 @@
 import inspect
 from textwrap import indent
 
+from cpcompare.errors import InputError
 from cpcompare.formats.source import Source
 from cpcompare.parameters import REQUIRED, Parameter, as_text, parameters_of
-from cpcompare.solvers.base import Solver
+from cpcompare.solvers.registry import solver_class
 
 PLACEHOLDERS = {int: "N", float: "X", str: "TEXT"}
 
@@ -15,9 +16,14 @@ def model_help(source: Source, in_full: bool = True) -> str:
     return _entry(signature, source.help if in_full else source.help.partition("\n")[0])
 
 
-def solver_help(name: str, solver: type[Solver]) -> str:
+def solver_help(name: str) -> str:
+    try:
+        solver = solver_class(name)
+    except InputError as error:  # one broken package must not hide the other solvers
+        return _entry(name, str(error))
     signature = " ".join([name, *(_parameter(each, ("off", "on")) for each in parameters_of(solver).values())])
-    return _entry(signature, (inspect.getdoc(solver) or "").partition("\n")[0])
+    summary = (inspect.getdoc(solver) or "").partition("\n")[0]
+    return _entry(signature, f"{summary}\n{solver.missing() or ''}")
 
 
 def _entry(signature: str, description: str) -> str:

@@ -1,5 +1,6 @@
 """Views of lowered conditions that several solvers need."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from cpcompare.model.expressions import (
     Sum,
     Variable,
 )
+
+LARGEST_COMPLEMENT = 1_000_000
 
 
 def conjuncts(condition: Expression) -> Iterator[Expression]:
@@ -95,6 +98,15 @@ class Listing:
     @property
     def has_wildcards(self) -> bool:
         return any(ANY in row for row in self.rows)
+
+    def allowed_rows(self) -> list[Row] | None:
+        """For a solver that has no forbidden rows, and a listing without wildcards. None if they are too many."""
+        if self.allowed:
+            return self.rows
+        domains, forbidden = [variable.domain for variable in self.variables], set(self.rows)
+        if math.prod(map(len, domains)) > LARGEST_COMPLEMENT:
+            return None
+        return [row for row in product(*domains) if row not in forbidden]
 
 
 def listing(condition: Table | Predicate) -> Listing:

@@ -28,6 +28,15 @@ class Solver:
     node_kind: ClassVar[NodeKind] = "assignments"
     distributions: ClassVar[tuple[str, ...]] = ()  # the installed packages whose versions belong in a report
 
+    @classmethod
+    def missing(cls) -> str | None:
+        """If it needs a program that is not installed, how to get that."""
+        return None
+
+    def program_versions(self) -> dict[str, str]:
+        """As `distributions`, for what is no Python package."""
+        return {}
+
     def check(self, first: bool) -> None:
         """Raise InputError if the options do not suit the job. Called before anything runs."""
 

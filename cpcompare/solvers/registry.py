@@ -9,6 +9,7 @@ from cpcompare.parameters import assignments, parameters_of, refuse_misfits
 from cpcompare.solvers.backtrack import Backtrack, BruteForce
 from cpcompare.solvers.base import Solver
 from cpcompare.solvers.cp_sat import CpSat
+from cpcompare.solvers.minizinc import MiniZinc
 from cpcompare.solvers.ortools_cp import OrToolsCp
 from cpcompare.solvers.python_constraint import PythonConstraint
 from cpcompare.user_code import load_module, running
@@ -20,6 +21,8 @@ SOLVERS: dict[str, type[Solver]] = {
     "cp-sat": CpSat,
     "ortools-cp": OrToolsCp,
 }
+EXTERNAL_SOLVERS: dict[str, type[Solver]] = {"minizinc": MiniZinc}  # these need a program that pip does not install
+ENTRY_POINT_GROUP = "cpcompare.solvers"
 DEFAULT_SOLVERS = ("backtrack", "python-constraint", "cp-sat")
 
 
@@ -45,7 +48,9 @@ def find_solver(label: str) -> Contestant:
     parts = NAME_AND_OPTIONS.fullmatch(label)
     assert parts, "the pattern matches any text"
     name, listed = parts.groups("")
-    kind = _solver_class(name)
+    kind = solver_class(name)
+    if advice := kind.missing():
+        raise InputError(advice)
     with running(_path(name) or Path(), name):
         parameters = parameters_of(kind)
         given = assignments(filter(None, listed.split(",")), "option")
@@ -53,16 +58,38 @@ def find_solver(label: str) -> Contestant:
         return Contestant(label, name, kind(**{option: parameters[option].parse(given[option]) for option in given}))
 
 
+def solver_names() -> list[str]:
+    """The built-in solvers, then those that installed packages add."""
+    from importlib.metadata import entry_points
+
+    return list(dict.fromkeys([*SOLVERS, *EXTERNAL_SOLVERS, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]))
+
+
 def _path(name: str) -> Path | None:
     return Path(name) if name.endswith(".py") else None
 
 
-def _solver_class(name: str) -> type[Solver]:
+def solver_class(name: str) -> type[Solver]:
     if path := _path(name):
         return _defined_in(path)
-    if name not in SOLVERS:
-        raise unknown("solver", name, SOLVERS)
-    return SOLVERS[name]
+    return SOLVERS.get(name) or EXTERNAL_SOLVERS.get(name) or _installed_as(name)
+
+
+def _installed_as(name: str) -> type[Solver]:
+    from importlib.metadata import entry_points
+
+    points = entry_points(group=ENTRY_POINT_GROUP, name=name)
+    if len(points) > 1:
+        raise InputError(f"several packages install a solver named {name}: {', '.join(each.value for each in points)}")
+    if not points:
+        raise unknown("solver", name, solver_names())
+    with running(Path(), f"cannot load the solver {name} from {points[name].value}"):
+        kind = points[name].load()
+        if not (isinstance(kind, type) and issubclass(kind, Solver)):
+            raise InputError("it is not a subclass of cpcompare.Solver")
+    if (package := points[name].dist) and package.name not in kind.distributions:
+        kind.distributions += (package.name,)  # so that runs of an older release are not reused
+    return kind
 
 
 def _defined_in(path: Path) -> type[Solver]:

@@ -7,7 +7,7 @@ from cpcompare.cli.arguments import Exit, Parser
 from cpcompare.cli.catalogue import model_help, solver_help
 from cpcompare.formats.model_file import bundled_models
 from cpcompare.formats.registry import find_source
-from cpcompare.solvers.registry import SOLVERS
+from cpcompare.solvers.registry import solver_names
 
 
 def configure(parser: Parser) -> None:
@@ -22,6 +22,6 @@ def execute(options: Namespace) -> Exit:
     for name in bundled_models():
         print(indent(model_help(find_source(name), in_full=False), "  "))
     print("\nSolvers, as in `-s backtrack:traversal=stack`, with each default first:")
-    for name, solver in SOLVERS.items():
-        print(indent(solver_help(name, solver), "  "))
+    for name in solver_names():
+        print(indent(solver_help(name), "  "))
     return Exit.DONE

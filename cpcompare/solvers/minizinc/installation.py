@@ -1,0 +1,75 @@
+"""What the installed MiniZinc says of itself and of its solvers."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from cpcompare.errors import SolverError, unknown
+
+
+@dataclass(frozen=True)
+class Backend:
+    id: str
+    version: str
+    flags: list[str]  # the standard FlatZinc options that it takes
+    command: list[str]  # solves the FlatZinc file that is named after it
+    library: Path | None
+
+    @property
+    def can_enumerate(self) -> bool:
+        return "-a" in self.flags
+
+    def name_of(self, constraint: str) -> str:
+        """An older library, such as Gecode 6.2's, has `table_int` where MiniZinc now looks for `fzn_table_int`.
+
+        Under the usual name MiniZinc would decompose the constraint, and the solver's own propagator would go unused.
+        """
+        files = [f"{constraint}_int.mzn", f"fzn_{constraint}_int.mzn"]
+        is_older = self.library and [(self.library / file).exists() for file in files] == [True, False]
+        return f"{constraint}_int" if is_older else constraint
+
+
+def minizinc(*arguments: str, given: str = "") -> str:
+    done = subprocess.run(["minizinc", *arguments], input=given, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise SolverError(f"MiniZinc failed: {complaint(done.stderr)}")
+    return done.stdout
+
+
+def complaint(messages: str) -> str:
+    """The last error in a program's messages, as one line."""
+    return " ".join(messages[max(0, messages.lower().rfind("error")) :].split())[:200] or "it gave no reason"
+
+
+def minizinc_version() -> str:
+    return minizinc("--version").partition("version ")[2].split()[0].rstrip(",")
+
+
+@cache
+def find_backend(name: str) -> Backend:
+    """By its id, the last part of its id, or one of its tags, as `minizinc --solver` takes it."""
+    installed = [each for each in json.loads(minizinc("--solvers-json")) if not each.get("isGUIApplication")]
+    short_names = {each["id"].rpartition(".")[2].lower(): each for each in installed}
+    tags = {tag: each for each in reversed(installed) for tag in each.get("tags", [])}
+    if not (found := (tags | short_names | {each["id"].lower(): each for each in installed}).get(name.lower())):
+        raise unknown("MiniZinc solver", name, short_names)
+    return Backend(found["id"], found["version"], found.get("stdFlags", []), _command(found), _library(found))
+
+
+def _command(configuration: dict[str, Any]) -> list[str]:
+    """The solver's own program if it can run alone: MiniZinc would add its output processing to the time."""
+    program = configuration.get("extraInfo", {}).get("executable")
+    needs = ("needsMznExecutable", "needsStdlibDir", "needsPathsFile", "requiredFlags", "supportsMzn", "supportsNL")
+    if program and configuration.get("supportsFzn") and not any(map(configuration.get, needs)):
+        return [program]
+    return ["minizinc", "--solver", configuration["id"], "--non-unique"]
+
+
+def _library(configuration: dict[str, Any]) -> Path | None:
+    library = configuration.get("extraInfo", {}).get("mznlib") or configuration.get("mznlib")
+    if library and library.startswith("-G"):
+        return Path(json.loads(minizinc("--config-dirs"))["mznStdlibDir"], library.removeprefix("-G"))
+    return Path(library) if library else None
