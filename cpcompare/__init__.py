@@ -2,8 +2,10 @@
 
 from cpcompare.api.compare import compare
 from cpcompare.api.comparison import Comparison, Interrupted
+from cpcompare.api.fuzz import fuzz
 from cpcompare.api.solve import solve
 from cpcompare.errors import InputError, ModelError, SolverError
+from cpcompare.formats.python_constraint import from_python_constraint
 from cpcompare.model.constraints import (
     ANY,
     all_different,
@@ -18,6 +20,7 @@ from cpcompare.model.constraints import (
 from cpcompare.model.expressions import Condition, Expression, Variable
 from cpcompare.model.model import Model
 from cpcompare.model.problem import Problem
+from cpcompare.model.python_code import as_function
 from cpcompare.search.tally import Tally, Unsupported
 from cpcompare.solvers.base import Solver
 
@@ -37,8 +40,11 @@ __all__ = [
     "Unsupported",
     "Variable",
     "all_different",
+    "as_function",
     "compare",
     "element",
+    "from_python_constraint",
+    "fuzz",
     "implies",
     "maximum",
     "minimum",

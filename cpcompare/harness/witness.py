@@ -34,7 +34,7 @@ class Witness:
     reason: str | None = None  # for an invalid one, the constraint that it breaks
 
     def __str__(self) -> str:
-        values = " ".join(map(str, self.solution)) or "with no values"
+        values = " ".join(map(str, self.solution)) or "()"
         if self.fault == "invalid":
             return f"{self.solver} gave the invalid solution {values}: {self.reason}"
         return f"{self.solver} {self.fault} the solution {values}"

@@ -29,6 +29,12 @@ from cpcompare.model.forms import Linear, linear
 LONGEST_CHAIN = 40  # Python compiles a + b + ... by recursion, so longer sums go through sum()
 
 
+def as_function(expression: Expression) -> Callable[[Sequence[int]], Any]:
+    """A problem's condition or term as a function of the values in declared order. It reads only those in its scope."""
+    code = PythonCode("values[{}]")
+    return code.function("values", code.source(expression))
+
+
 class PythonCode:
     """Writes source in which the variable with index i is `reference.format(i)`. No user text enters the source."""
 

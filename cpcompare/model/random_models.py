@@ -1,7 +1,8 @@
 """Small seeded models over the whole language, for finding where solvers disagree."""
 
+import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from random import Random
 from typing import Any
@@ -17,6 +18,7 @@ from cpcompare.model.constraints import (
     regular,
     table,
 )
+from cpcompare.model.evaluator import solutions_by_definition
 from cpcompare.model.expressions import Condition, Expression, Relation, Value, Variable, as_number
 from cpcompare.model.model import Model
 
@@ -28,12 +30,43 @@ def random_model(seed: int, most_variables: int = 5) -> Model:
     return _Dice(seed).model(most_variables)
 
 
+def varied_model(seed: int) -> Model:
+    """As `random_model`, in more shapes. One that allows everything or nothing tests little, so few are kept."""
+    dice = _Dice(f"varied {seed}")
+    shapes: list[Callable[[], Model]] = [dice.wide_model, dice.long_model, dice.one_operation, dice.model]
+    (shape,) = dice.choices(shapes, [1, 1, 2, 4])
+    while True:
+        model = shape()
+        count = sum(1 for _ in solutions_by_definition(model))
+        if 0 < count < math.prod(len(variable.domain) for variable in model.declared) or dice.random() < 0.15:
+            return model
+
+
 class _Dice(Random):
-    def model(self, most_variables: int) -> Model:
+    def model(self, most_variables: int = 5) -> Model:
+        return self.model_over([self.domain() for _ in range(self.randint(1, most_variables))])
+
+    def wide_model(self) -> Model:
+        """One domain is about as wide as a machine word."""
+        domains = [self.wide_domain(), self.choice([self.domain(), range(self.randint(2, 20))]), range(2)]
+        return self.model_over(self.sample(domains, self.randint(1, 3)))
+
+    def long_model(self) -> Model:
+        return self.model_over([range(self.choice([2, 2, 3])) for _ in range(self.randint(0, 8))])
+
+    def one_operation(self) -> Model:
+        """A variable equals an expression on signed numbers, so that any wrong value of it shows."""
         model = Model()
-        self.variables = [
-            model.variable(f"x{index}", self.domain()) for index in range(self.randint(1, most_variables))
-        ]
+        self.variables = self.numeric = model.named_variables(["x0", "x1"], range(-3, self.randint(0, 5)))
+        model.add(self.number(self.choice([1, 1, 2])) == model.variable("x2", range(-4, 6)))
+        return model
+
+    def model_over(self, domains: Sequence[Iterable[Value]]) -> Model:
+        model = Model()
+        self.variables = [model.variable(f"x{index}", domain) for index, domain in enumerate(domains)]
+        if not domains:
+            model.add(self.random() < 0.5)
+            return model
         self.numeric = [variable for variable in self.variables if not variable.holds_text]
         for _ in range(self.randint(1, max(2, len(self.variables) - 1))):
             model.add(self.condition(self.choice([0, 0, 1, 1, 2, 3])), name=self.choice(GROUPS))
@@ -51,6 +84,10 @@ class _Dice(Random):
             list: 1,
         }
         return self.choices(list(kinds), list(kinds.values()))[0]()
+
+    def wide_domain(self) -> Sequence[int]:
+        low, size = self.choice([0, 1, -40]), self.choice([15, 16, 17, 31, 32, 33, 63, 64, 65, 70, 130])
+        return range(low, low + size) if self.random() < 0.7 else self.sample(range(low, low + 3 * size), size)
 
     def some(self, make: Callable[[], Any], least: int, most: int) -> list[Any]:
         return [make() for _ in range(self.randint(least, most))]

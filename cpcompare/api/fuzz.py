@@ -1,0 +1,182 @@
+"""Hunt for a solver's faults with random models."""
+
+import math
+import re
+import shlex
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+from os import PathLike
+from pathlib import Path
+
+from cpcompare.errors import InputError
+from cpcompare.harness import plan
+from cpcompare.harness.isolation import Workers
+from cpcompare.harness.progress import Progress
+from cpcompare.harness.trial import Fault, Job, Trial
+from cpcompare.model.model import Model
+from cpcompare.model.random_models import varied_model
+from cpcompare.model.shrinking import Draft, shrink
+from cpcompare.solvers.registry import EXTERNAL_SOLVERS, SOLVERS, Contestant, find_solver
+from cpcompare.solvers.settings import accepts, every_setting
+
+SHRINKING_S = 60.0
+HANG_WHILE_SHRINKING_S = 0.2
+OTHER_JOBS = (Job.AUDIT, Job.COUNT, Job.FIRST)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A solver's first fault, on the smallest model that still shows it."""
+
+    solver: str
+    seed: int
+    fault: Fault
+    job: Job
+    model: Model
+    source: str  # of a model file
+    path: Path | None = None
+
+    def __str__(self) -> str:
+        found = f"seed {self.seed}: {self.fault.description}"
+        if self.path is None:
+            return f"{found}\n\n{self.source}"
+        first = ["--first"] * (self.job is Job.FIRST)
+        command = ["cpcompare", "run", str(self.path), "-s", self.solver, "-s", "brute-force", *first]
+        return f"{found}\n  to see it again: {shlex.join(command)}"
+
+
+@dataclass
+class Record:
+    """What became of one solver. Its settings take turns, and its first failure ends its part."""
+
+    name: str
+    settings: list[Contestant]
+    models: int = 0
+    unsupported: int = 0
+    failure: Failure | None = None
+
+    def turns(self, seed: int) -> Iterator[tuple[Contestant, Job]]:
+        """Each model is listed, and then put to one of the other jobs."""
+        lap, place = divmod(seed, len(OTHER_JOBS))
+        for job, turn in [(Job.LIST, seed), (OTHER_JOBS[place], lap)]:
+            rotated = (self.settings[(turn + step) % len(self.settings)] for step in range(len(self.settings)))
+            if willing := next((each for each in rotated if accepts(each, job is Job.FIRST)), None):
+                yield willing, job
+
+    def __str__(self) -> str:
+        notes = [f"{self.models:,} model{'s' * (self.models != 1)}"]
+        notes += [f"{len(self.settings)} settings in turn"] * (len(self.settings) > 1)
+        notes += [f"{self.unsupported:,} unsupported"] * bool(self.unsupported)
+        return f"{self.name}: {'FAILED' if self.failure else 'no fault'} ({', '.join(notes)})"
+
+
+@dataclass(repr=False)
+class FuzzReport:
+    records: list[Record] = field(default_factory=list)
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [record.failure for record in self.records if record.failure]
+
+    def __repr__(self) -> str:
+        return "\n\n".join(["\n".join(map(str, self.records)), *map(str, self.failures)])
+
+
+def fuzz(
+    solvers: Iterable[str] | None = None,
+    *,
+    models: int = 300,
+    seed: int = 0,
+    time_limit: float = 5.0,
+    folder: str | PathLike[str] | None = None,
+) -> FuzzReport:
+    """Hold solvers to the definition of random models, whose seeds count up from `seed`, and shrink what fails.
+
+    With no solvers named, it tries every setting of every built-in one. Given a folder, it writes each minimal model
+    there as soon as it is found.
+    """
+    if models < 1:
+        raise InputError(f"the number of models must be 1 or more, not {models}")
+    if folder is not None and not Path(folder).is_dir():
+        raise InputError(f"there is no folder {folder}")
+    plan.refuse_bad_time_limit(time_limit)
+    records = _built_in() if solvers is None else _named(solvers)
+
+    with Progress(models, "model") as progress, Workers(progress.say) as workers:
+        for number in range(seed, seed + models):
+            if not (remaining := [record for record in records if not record.failure]):
+                break
+            progress.show(f"seed {number}")
+            trial = Trial(varied_model(number))
+            for record in remaining:
+                if found := _try(record, trial, number, workers, time_limit):
+                    progress.say(f"seed {number}: {found[2].description}; shrinking the model")
+                    failure = _shrunk(*found, trial.model, number, workers, time_limit)
+                    record.failure = failure if folder is None else _saved(failure, Path(folder))
+            progress.advance()
+    return FuzzReport(records)
+
+
+def _built_in() -> list[Record]:
+    records = []
+    for name, solver in (SOLVERS | EXTERNAL_SOLVERS).items():
+        if not solver.missing():
+            usable = [each for each in every_setting(name) if accepts(each, False) or accepts(each, True)]
+            records += [Record(name, usable)] * bool(usable)
+    return records
+
+
+def _named(labels: Iterable[str]) -> list[Record]:
+    named = [find_solver(label) for label in dict.fromkeys([labels] if isinstance(labels, str) else labels)]
+    if not named:
+        raise InputError("name at least one solver")
+    for contestant in named:
+        if not accepts(contestant, first=True):
+            contestant.solver.check(first=False)
+    return [Record(contestant.label, [contestant]) for contestant in named]
+
+
+def _try(
+    record: Record, trial: Trial, seed: int, workers: Workers, time_limit: float
+) -> tuple[Contestant, Job, Fault] | None:
+    record.models += 1
+    for contestant, job in record.turns(seed):
+        if fault := trial.fault(workers, contestant, job, time_limit):
+            if fault.kind != "unsupported":
+                return contestant, job, fault
+            record.unsupported += 1
+            break
+    return None
+
+
+def _shrunk(
+    contestant: Contestant, job: Job, fault: Fault, model: Model, seed: int, workers: Workers, time_limit: float
+) -> Failure:
+    def same_fault(smaller: Model, seconds: float) -> Fault | None:
+        found = Trial(smaller).fault(workers, contestant, job, seconds)
+        return found if found and found.kind == fault.kind else None
+
+    patience = min(time_limit, HANG_WHILE_SHRINKING_S if fault.kind == "hang" else math.inf)
+    deadline, draft = time.monotonic() + SHRINKING_S, Draft.of(model)
+    smallest = shrink(draft, lambda smaller: same_fault(smaller, patience), lambda: time.monotonic() < deadline)
+    # If it only seemed to hang, or its fault comes and goes, the model that did fail is kept.
+    if smallest.model and (confirmed := same_fault(smallest.model, time_limit)):
+        draft, model, fault = smallest, smallest.model, confirmed
+    remark = " ".join(f"Shrunk from the fuzz seed {seed}: {fault.description}".split())
+    known = f"def known_count() -> int:\n    return {len(Trial(model).solutions)}\n"
+    return Failure(contestant.label, seed, fault, job, model, f"# {remark}\n{draft.source}\n\n{known}")
+
+
+def _saved(failure: Failure, folder: Path) -> Failure:
+    """Under a name that no other file has."""
+    solver = re.sub(r"\W+", "_", Path(find_solver(failure.solver).name).stem)
+    names = (f"fuzz_{solver}_{failure.seed}{f'_{copy}' * (copy > 1)}.py" for copy in count(1))
+    source = failure.source.encode()
+    path = next(path for path in map(folder.joinpath, names) if not path.exists() or path.read_bytes() == source)
+    try:
+        path.write_bytes(source)
+    except OSError:  # the report then shows the source itself
+        return failure
+    return replace(failure, path=path)

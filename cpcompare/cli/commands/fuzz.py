@@ -1,0 +1,29 @@
+"""Try solvers on random models, and shrink a fault to a minimal model file."""
+
+from argparse import Namespace
+
+from cpcompare.api.fuzz import fuzz
+from cpcompare.cli.arguments import Exit, Parser
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument(
+        "-s",
+        "--solver",
+        action="append",
+        metavar="NAME[:OPTION=VALUE,...]",
+        help="a solver to try; repeat it for more (default: every setting of the built-in solvers)",
+    )
+    parser.add_argument("-n", "--models", type=int, default=300, dest="count", metavar="N", help="default: 300")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the first model (default: 0)")
+    parser.add_argument("--time-limit", type=float, default=5, metavar="SECONDS", help="for each run (default: 5)")
+    parser.add_argument("-o", "--output", default=".", metavar="FOLDER", help="for the minimal models (default: here)")
+
+
+def execute(options: Namespace) -> Exit:
+    report = fuzz(
+        options.solver, models=options.count, seed=options.seed, time_limit=options.time_limit, folder=options.output
+    )
+    print(report)
+    kinds = {failure.fault.kind for failure in report.failures}
+    return Exit.MISMATCH if "wrong" in kinds else Exit.SOLVER_FAILED if kinds else Exit.DONE

@@ -1,0 +1,101 @@
+"""Writes variables and conditions out as a model file that builds the very same trees."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress, product
+
+from cpcompare.model.constraints import ANY, AllDifferent, Predicate, Regular, Row, Table
+from cpcompare.model.expressions import (
+    Absolute,
+    Comparison,
+    Constant,
+    Element,
+    Expression,
+    Maximum,
+    Minimum,
+    Not,
+    Value,
+    Variable,
+)
+from cpcompare.model.notation import INFIX
+
+FUNCTIONS = {AllDifferent: "all_different", Minimum: "minimum", Maximum: "maximum"}
+EXPORTS = {
+    "cpcompare": ["ANY", "Model", "all_different", "element", "maximum", "minimum", "predicate", "regular", "table"],
+    "cpcompare.model.expressions": ["And", "Constant", "Or", "Sum"],
+}
+
+
+def model_source(domains: Mapping[str, Sequence[Value]], conditions: Iterable[Expression]) -> str:
+    """The imports and a `build` function. The variables' names must be Python names."""
+    lines = [
+        "model = Model()",
+        *(f"{name} = model.variable({name!r}, {_domain(values)})" for name, values in domains.items()),
+        *(f"model.add({_written(condition)})" for condition in conditions),
+        "return model",
+    ]
+    build = "def build() -> Model:\n" + "".join(f"    {line}\n" for line in lines)
+    words = set(re.findall(r"\w+", build))
+    used = {module: [name for name in names if name in words] for module, names in EXPORTS.items()}
+    imports = "".join(f"from {module} import {', '.join(names)}\n" for module, names in used.items() if names)
+    return f"{imports}\n\n{build}"
+
+
+def _domain(values: Sequence[Value]) -> str:
+    match values:
+        case [int(low), _, _, *_, int(high)] if high - low + 1 == len(values):
+            return f"range({low}, {high + 1})"
+    return repr(list(values))
+
+
+def _written(expression: Expression) -> str:
+    operands = expression.operands
+    match expression:
+        case Variable():
+            return expression.name
+        case Constant(value):
+            return repr(value)
+        case Comparison(relation, (left, right)):
+            return f"{_tree(left)} {relation.value} {_bracketed(right)}"
+        case Not((negated,)):
+            return f"~{_bracketed(negated)}"
+        case Absolute((operand,)):
+            return f"abs({_tree(operand) if isinstance(operand, Constant) else _written(operand)})"
+        case Element((index, *terms)):
+            return f"element({_listed(terms)}, {_written(index)})"
+        case Table():
+            return f"table({_listed(operands)}, {_rows(expression.rows)})"
+        case Predicate():
+            return f"predicate(lambda *values: values in {_rows(true_rows(expression))}, {_listed(operands)})"
+        case Regular(automaton=automaton):
+            moves = [(state, *move) for state, each in enumerate(automaton.moves) for move in each.items()]
+            return f"regular({_listed(operands)}, {moves}, 0, {sorted(automaton.accepting)})"
+    if function := FUNCTIONS.get(type(expression)):
+        return f"{function}({_listed(operands)})"
+    if len(operands) < 2:  # no operator makes such a tree
+        return f"{type(expression).__name__}({''.join(map(_tree, operands))})"
+    first = _tree(operands[0]) if isinstance(operands[1], Constant) else _bracketed(operands[0])
+    return f" {INFIX[type(expression)]} ".join([first, *map(_bracketed, operands[1:])])
+
+
+def true_rows(predicate: Predicate) -> tuple[Row, ...]:
+    return tuple(compress(product(*(variable.domain for variable in predicate.operands)), predicate.truth))
+
+
+def _bracketed(expression: Expression) -> str:
+    has_operator = isinstance(expression, Comparison) or (type(expression) in INFIX and len(expression.operands) > 1)
+    return f"({_written(expression)})" if has_operator else _written(expression)
+
+
+def _tree(expression: Expression) -> str:
+    """Python would work out `1 + 2` itself, and turn `1 < x` round."""
+    return f"Constant({expression.value!r})" if isinstance(expression, Constant) else _bracketed(expression)
+
+
+def _listed(terms: Iterable[Expression]) -> str:
+    return f"[{', '.join(map(_written, terms))}]"
+
+
+def _rows(rows: Iterable[Row]) -> str:
+    cells = (["ANY" if cell is ANY else repr(cell) for cell in row] for row in rows)
+    return f"[{', '.join('(' + ', '.join(row) + ',' * (len(row) == 1) + ')' for row in cells)}]"
