@@ -87,6 +87,7 @@ class FuzzReport:
 def fuzz(
     solvers: Iterable[str] | None = None,
     *,
+    all_settings: bool = False,
     models: int = 300,
     seed: int = 0,
     time_limit: float = 5.0,
@@ -94,15 +95,15 @@ def fuzz(
 ) -> FuzzReport:
     """Hold solvers to the definition of random models, whose seeds count up from `seed`, and shrink what fails.
 
-    With no solvers named, it tries every setting of every built-in one. Given a folder, it writes each minimal model
-    there as soon as it is found.
+    With `all_settings`, the combinations of each solver's options take turns. With no solvers named, it does that for
+    the built-in ones. Given a folder, it writes each minimal model there as soon as it is found.
     """
     if models < 1:
         raise InputError(f"the number of models must be 1 or more, not {models}")
     if folder is not None and not Path(folder).is_dir():
         raise InputError(f"there is no folder {folder}")
     plan.refuse_bad_time_limit(time_limit)
-    records = _built_in() if solvers is None else _named(solvers)
+    records = _records(solvers, all_settings)
 
     with Progress(models, "model") as progress, Workers(progress.say) as workers:
         for number in range(seed, seed + models):
@@ -119,23 +120,17 @@ def fuzz(
     return FuzzReport(records)
 
 
-def _built_in() -> list[Record]:
-    records = []
-    for name, solver in (SOLVERS | EXTERNAL_SOLVERS).items():
-        if not solver.missing():
-            usable = [each for each in every_setting(name) if accepts(each, False) or accepts(each, True)]
-            records += [Record(name, usable)] * bool(usable)
-    return records
-
-
-def _named(labels: Iterable[str]) -> list[Record]:
-    named = [find_solver(label) for label in dict.fromkeys([labels] if isinstance(labels, str) else labels)]
+def _records(solvers: Iterable[str] | None, all_settings: bool) -> list[Record]:
+    if solvers is None:
+        installed = [find_solver(name) for name, kind in (SOLVERS | EXTERNAL_SOLVERS).items() if not kind.missing()]
+        return [Record(each.label, settings) for each in installed if (settings := every_setting(each))]
+    named = [find_solver(label) for label in dict.fromkeys([solvers] if isinstance(solvers, str) else solvers)]
     if not named:
         raise InputError("name at least one solver")
     for contestant in named:
         if not accepts(contestant, first=True):
             contestant.solver.check(first=False)
-    return [Record(contestant.label, [contestant]) for contestant in named]
+    return [Record(each.label, every_setting(each) if all_settings else [each]) for each in named]
 
 
 def _try(

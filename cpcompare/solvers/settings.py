@@ -3,15 +3,18 @@
 from itertools import product
 
 from cpcompare.errors import InputError
-from cpcompare.parameters import Parameter, parameters_of
-from cpcompare.solvers.registry import Contestant, find_solver, solver_class
+from cpcompare.parameters import Parameter, assignments, parameters_of
+from cpcompare.solvers.registry import Contestant, find_solver
 
 
-def every_setting(name: str) -> list[Contestant]:
-    """Each combination of the choices and switches, and of each number's default and the next. Some may be refused."""
-    options = [_alternatives(parameter) for parameter in parameters_of(solver_class(name)).values()]
-    listed = (",".join(filter(None, words)) for words in product(*options))
-    return [find_solver(f"{name}:{words}" if words else name) for words in listed]
+def every_setting(contestant: Contestant) -> list[Contestant]:
+    """Each accepted combination of the options that its label leaves open. A number takes its default and the next."""
+    given = contestant.label.strip().removeprefix(contestant.name).strip(" :")
+    fixed = assignments(filter(None, given.split(",")), "option")
+    free = [parameter for name, parameter in parameters_of(type(contestant.solver)).items() if name not in fixed]
+    listed = (",".join(filter(None, [given, *words])) for words in product(*map(_alternatives, free)))
+    settings = (find_solver(f"{contestant.name}:{words}".removesuffix(":")) for words in listed)
+    return [each for each in settings if accepts(each, first=False) or accepts(each, first=True)]
 
 
 def accepts(contestant: Contestant, first: bool) -> bool:

@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 from cpcompare import fuzz
-from cpcompare.solvers.registry import SOLVERS
+from cpcompare.solvers.registry import SOLVERS, find_solver
 from cpcompare.solvers.settings import every_setting
 from tests.helpers import cpcompare, write, write_solver
 
@@ -25,18 +25,18 @@ TRUNCATING = """
 
 
 def test_the_built_in_solvers_pass():
-    report = fuzz(SOLVERS, models=40, seed=10**6, time_limit=60)
+    report = fuzz(SOLVERS, all_settings=True, models=40, seed=10**6, time_limit=60)
     assert (report.failures, {record.models for record in report.records}) == ([], {40})
 
 
 def test_settings_come_from_the_declared_options():
-    assert [each.label for each in every_setting("cp-sat")][:4] == [
+    assert [each.label for each in every_setting(find_solver("cp-sat"))][:4] == [
         "cp-sat",
         "cp-sat:workers=2",
         "cp-sat:search=fixed",
         "cp-sat:search=fixed,workers=2",
     ]
-    assert len(every_setting("python-constraint")) == 6
+    assert len(every_setting(find_solver("python-constraint:forward_check=off"))) == 3
 
 
 def test_a_wrong_remainder_shrinks_to_one_remainder_in_a_file_that_shows_it(tmp_path):

@@ -14,6 +14,7 @@ def configure(parser: Parser) -> None:
         metavar="NAME[:OPTION=VALUE,...]",
         help="a solver to try; repeat it for more (default: every setting of the built-in solvers)",
     )
+    parser.add_argument("--all-settings", action="store_true", help="also vary the options of the named solvers")
     parser.add_argument("-n", "--models", type=int, default=300, dest="count", metavar="N", help="default: 300")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the first model (default: 0)")
     parser.add_argument("--time-limit", type=float, default=5, metavar="SECONDS", help="for each run (default: 5)")
@@ -22,7 +23,12 @@ def configure(parser: Parser) -> None:
 
 def execute(options: Namespace) -> Exit:
     report = fuzz(
-        options.solver, models=options.count, seed=options.seed, time_limit=options.time_limit, folder=options.output
+        options.solver,
+        all_settings=options.all_settings,
+        models=options.count,
+        seed=options.seed,
+        time_limit=options.time_limit,
+        folder=options.output,
     )
     print(report)
     kinds = {failure.fault.kind for failure in report.failures}
