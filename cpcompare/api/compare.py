@@ -11,8 +11,8 @@ from cpcompare.api.comparison import Comparison, Interrupted
 from cpcompare.errors import InputError
 from cpcompare.formats.registry import ModelLike
 from cpcompare.harness.cluster import ClusterLanes
+from cpcompare.harness.interpreter import any_number_of_digits
 from cpcompare.harness.lanes import Lanes, LocalLanes
-from cpcompare.harness.large_numbers import any_number_of_digits
 from cpcompare.harness.memory import megabytes
 from cpcompare.harness.plan import distinct
 from cpcompare.harness.progress import Progress

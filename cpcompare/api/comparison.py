@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from cpcompare.harness.findings import Findings
-from cpcompare.harness.large_numbers import any_number_of_digits
+from cpcompare.harness.interpreter import any_number_of_digits
 from cpcompare.report import output
 from cpcompare.report.tables import tables
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from cpcompare.api.comparison import Comparison
 from cpcompare.errors import InputError, unknown
 from cpcompare.harness.changes import Changes, changes
-from cpcompare.harness.large_numbers import any_number_of_digits
+from cpcompare.harness.interpreter import any_number_of_digits
 from cpcompare.harness.store.merging import stored_findings
 from cpcompare.report import changes_table
 

@@ -42,14 +42,16 @@ def changes(old: Findings, new: Findings, tolerance: float) -> Changes:
     """A time has changed if its whole interval lies beyond the tolerance, a share of the shorter time."""
     found = Changes()
     before = {(each.label, each.first): each for each in old.instances}
+    unedited = {(each.label, each.first, each.results[0].model_hash): each for each in old.instances}
     for instance in new.instances:
-        earlier = before.get((instance.label, instance.first))
+        name = instance.label, instance.first
+        earlier = unedited.get((*name, instance.results[0].model_hash)) or before.get(name)
         if instance.verdict is Verdict.MISMATCH or (earlier and earlier.verdict is Verdict.MISMATCH):
             was, is_wrong = earlier.verdict if earlier else "not run", instance.verdict is Verdict.MISMATCH
             found.changes.append(Change(instance.label, None, "verdict", was, instance.verdict, is_wrong))
         if earlier:
             _compare_results(earlier, instance, tolerance, found)
-    found.only_old, found.only_new = len(old.results) - found.matched, len(new.results) - found.matched
+    found.only_old, found.only_new = max(0, len(old.results) - found.matched), len(new.results) - found.matched
     return found
 
 

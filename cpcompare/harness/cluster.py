@@ -16,6 +16,7 @@ from cpcompare.harness.entrants import Entrant, relocated
 from cpcompare.harness.environment import packages_of
 from cpcompare.harness.isolation import Cancelled
 from cpcompare.harness.lanes import Job, Lane, Lanes, Outcome
+from cpcompare.user_code import explain
 
 CONNECT_S = 10
 POLL_S = 0.25
@@ -125,13 +126,12 @@ class ClusterLanes(Lanes):
     def explaining(self) -> Iterator[None]:
         from distributed.client import FutureCancelledError
 
-        lost = InputError(f"lost the scheduler at {self._address}: repeat the command to go on")
-        if self.client.status != "running":
-            raise lost
         try:
+            if self.client.status != "running":
+                raise ConnectionError("the scheduler has gone")
             yield
         except (OSError, FutureCancelledError) as error:
-            raise lost from error
+            raise InputError(f"the cluster at {self._address} failed: {explain(error)}") from None
 
 
 class ClusterLane:

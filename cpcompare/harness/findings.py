@@ -9,6 +9,7 @@ from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
 from cpcompare.harness.standings import Standings, standings
 
 JSON_FORMAT = 1
+PLAIN = {int, float, str, dict, type(None)}
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Findings:
         if len(limits := {result.time_limit or float("inf") for result in self.results}) > 1:
             caveats.append(f"The time limits differ, from {min(limits):g} s to {max(limits):g} s.")
         if any(result.vs_fastest and result.vs_fastest.value > 1 and result.repeats == 1 for result in self.results):
-            caveats.append("A ratio from one timed run has no interval and makes no winner: use --repeats 5 for that.")
+            caveats.append("With one timed run, an instance has no intervals and no winner: use --repeats 5.")
         if self.superseded:
             older = "an older model, solver, version or limit"
             caveats.append(f"Left out: {self.superseded:,} stored runs with {older}, which newer runs replace.")
@@ -87,4 +88,4 @@ def as_plain(record: Any) -> Any:
         return [as_plain(item) for item in record] if record and is_dataclass(record[0]) else record
     if not is_dataclass(record):
         return record
-    return {name: as_plain(value) if value else value for name, value in vars(record).items()}
+    return {name: value if type(value) in PLAIN else as_plain(value) for name, value in vars(record).items()}

@@ -11,6 +11,7 @@ from cpcompare.search.tally import Task
 from cpcompare.solvers.registry import Contestant, find_solver
 
 CHECKED_SOLUTIONS = 1000
+MOST_JOBS = 1024
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Protocol:
         for name, number in (("repeats", self.repeats), ("jobs", self.jobs)):
             if number < 1:
                 raise InputError(f"{name} must be 1 or more, not {number}")
+        if self.jobs > MOST_JOBS:
+            raise InputError(f"jobs must be {MOST_JOBS:,} or fewer, not {self.jobs:,}")
         refuse_bad_time_limit(self.time_limit)
         if self.memory_limit is not None and not self.memory_limit > 0:
             raise InputError(f"the memory limit must be above 0, not {self.memory_limit:g}")
@@ -57,6 +60,8 @@ def is_finished(entry: Entry, repeats: int) -> bool:
 def schedule(entries: list[Entry], repeats: int) -> Iterator[tuple[Entry, Kind]]:
     """Each run that is missing, given that it joins its entry. Repeats take turns, so that drift favours nobody."""
     for repeat in range(repeats):
+        if all(is_finished(entry, repeats) for entry in entries):
+            return
         for entry in entries:
             if len(entry.timed) == repeat and not entry.failure:
                 yield entry, "timed"

@@ -12,6 +12,7 @@ from cpcompare.formats.source import label
 from cpcompare.harness import plan
 from cpcompare.harness.entrants import Entrant
 from cpcompare.harness.entries import Attempt, Entry, Kind, Limits, Subject
+from cpcompare.harness.interpreter import no_garbage_collection
 from cpcompare.harness.isolation import Batch, Workers
 from cpcompare.harness.lanes import Lane, Lanes
 from cpcompare.harness.progress import Progress
@@ -29,7 +30,6 @@ from cpcompare.solvers.registry import Contestant
 
 MEASURABLE_S = 0.01
 SAMPLING_S = 0.5  # spent on a resume in building stored instances again
-MOST_LANES = 1024
 
 
 class Session:
@@ -45,6 +45,7 @@ class Session:
         self.environment = lanes.site.environment() | {"jobs": protocol.jobs}
         self.reused = 0
 
+    @no_garbage_collection()
     def results(self) -> list[InstanceResult]:
         """A contest that was interrupted is judged on the runs that it has."""
         contests = (entries for entries in self._begun if any(entry.timed for entry in entries))
@@ -54,7 +55,7 @@ class Session:
         if self._store:
             self._store.begin(command, self.environment, self._protocol, self._setups)
             _remember(contests, self._store.subjects)
-        with ThreadPoolExecutor(MOST_LANES) as threads:
+        with ThreadPoolExecutor(plan.MOST_JOBS) as threads:
             try:
                 self._hold_all(contests, threads)
             finally:

@@ -7,6 +7,7 @@ from functools import cache
 
 CONFIDENCE = 0.95
 MEDIAN_INFLATION = math.sqrt(math.pi / 2)  # of a normal sample's standard error, when its median stands for its mean
+PROCESS_BIAS = 0.05  # the same code runs steadily faster in one process than in another, which no repeat can show
 MOST_FREEDOM = 120  # beyond it Student's t narrows by under 1%
 
 
@@ -32,9 +33,9 @@ def ratio_of_times(value: float, ours: Sequence[float], theirs: Sequence[float])
         return Ratio(value)
     first, second = _variance_of_mean_log(ours), _variance_of_mean_log(theirs)
     if not first + second:
-        return Ratio(value, value, value)
+        return _around(value, 0, 1, PROCESS_BIAS)
     freedom = (first + second) ** 2 / (first**2 / (len(ours) - 1) + second**2 / (len(theirs) - 1))
-    return _around(value, MEDIAN_INFLATION * math.sqrt(first + second), freedom)
+    return _around(value, MEDIAN_INFLATION * math.sqrt(first + second), freedom, PROCESS_BIAS)
 
 
 def geometric_mean(factors: Sequence[float]) -> Ratio:
@@ -42,7 +43,7 @@ def geometric_mean(factors: Sequence[float]) -> Ratio:
     value = math.exp(math.fsum(map(math.log, factors)) / len(factors))
     if len(factors) < 2:
         return Ratio(value)
-    return _around(value, math.sqrt(_variance_of_mean_log(factors)), len(factors) - 1)
+    return _around(value, math.sqrt(_variance_of_mean_log(factors)), len(factors) - 1, PROCESS_BIAS)
 
 
 def growth_factor(steps: Sequence[float], figures: Sequence[float]) -> tuple[Ratio, float]:
@@ -75,8 +76,9 @@ def _share_within(angle: float, freedom: int) -> float:
     return part / whole
 
 
-def _around(value: float, standard_error: float, freedom: float) -> Ratio:
-    margin = math.exp(student_t(min(max(1, int(freedom + 1e-9)), MOST_FREEDOM)) * standard_error)
+def _around(value: float, standard_error: float, freedom: float, bias: float = 0) -> Ratio:
+    t = student_t(min(max(1, int(freedom + 1e-9)), MOST_FREEDOM))
+    margin = math.exp(math.hypot(t * standard_error, bias))
     return Ratio(value, value / margin, value * margin)
 
 

@@ -67,12 +67,7 @@ def _model(written: object, folder: Path) -> tuple[str | Path, dict[str, Any]]:
         name, *words = re.split(r"\s+(?=[\w-]+\s*=)", written.strip())
         params: dict[str, Any] = assignments(words, "parameter")
     elif isinstance(written, dict):
-        if misplaced := (written.keys() | written.get("params", {})) & {
-            "solvers",
-            "repeats",
-            "time_limit",
-            "memory_limit",
-        }:
+        if misplaced := written.keys() & STUDY_KEYS.keys():
             raise InputError(f"{min(misplaced)} applies to the whole study: move it above the first [[models]]")
         keys = _checked(written, MODEL_KEYS)
         if "model" not in keys:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from cpcompare.errors import InputError, unknown
 from cpcompare.harness.findings import Findings
-from cpcompare.harness.large_numbers import any_number_of_digits
+from cpcompare.harness.interpreter import any_number_of_digits, no_garbage_collection
 from cpcompare.report.table import Table
-from cpcompare.report.tables import tables
+from cpcompare.report.tables import MOST_ROWS, tables
 from cpcompare.report.tidy import as_csv
 
 FORMATS: dict[str, Callable[[Findings], str]] = {
     "table": lambda findings: _all_tables(findings, Table.text),
-    "json": lambda findings: json.dumps(findings.to_dict(), indent=2, ensure_ascii=False, default=str),
+    "json": lambda findings: _as_json(findings),
     "csv": as_csv,
     "markdown": lambda findings: _all_tables(findings, Table.markdown),
     "latex": lambda findings: _all_tables(findings, Table.latex),
@@ -27,6 +27,12 @@ def render(findings: Findings, format: str) -> str:
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
     return FORMATS[format](findings)
+
+
+@no_garbage_collection()
+def _as_json(findings: Findings) -> str:
+    indent = 2 if len(findings.results) <= MOST_ROWS else None  # indenting is several times slower
+    return json.dumps(findings.to_dict(), indent=indent, ensure_ascii=False, default=str)
 
 
 def _all_tables(findings: Findings, form: Callable[[Table], str]) -> str:

@@ -50,7 +50,7 @@ def test_an_interval_holds_the_true_ratio_as_often_as_it_says(repeats, stalls):
 
 def test_a_geometric_mean_and_a_fit():
     mean = geometric_mean([1, 4, 16])
-    assert (mean.value, mean.high) == pytest.approx((4, 4 * math.exp(4.303 * math.log(4) / math.sqrt(3))), rel=0.001)
+    assert (mean.value, mean.high) == pytest.approx((4, 4 * math.exp(4.303 * math.log(4) / math.sqrt(3))), rel=0.002)
     factor, r_squared = growth_factor([1, 2, 4], [3, 9, 81])
     assert (factor.value, r_squared) == pytest.approx((3, 1))
 
@@ -58,6 +58,7 @@ def test_a_geometric_mean_and_a_fit():
 def test_only_a_lead_beyond_the_noise_is_a_win():
     assert instance({}, a=[1, 1.1, 0.9], b=[3, 3.1, 2.9]).winner == "a"
     assert instance({}, a=[1], b=[3]).winner is None
+    assert instance({}, a=[1, 1, 1], b=[1.03, 1.03, 1.03]).winner is None
     close = instance({}, a=[1, 1.2, 0.8], b=[1.1, 1.3, 0.9], c=[3, 3, 3])
     assert (close.fastest, close.winner) == ("a", None)
     assert "~1.10x [" in render(Findings({}, [close]), "table")

@@ -197,6 +197,14 @@ def test_stores_are_read_as_one_and_a_copy_adds_nothing():
     assert "Left out" not in str(printed["caveats"])
 
 
+def test_bare_models_do_not_replace_each_other():
+    model = Model()
+    study(model)
+    model.variable("x", range(3))
+    study(model)
+    assert [instance.count for instance in load("r.db").instances] == [1, 3]
+
+
 def test_two_commands_at_once_lose_nothing():
     lines = [
         command("run", "queens", sizes, "-s", "backtrack", "--repeats", 5, "--db", "r.db")

@@ -12,7 +12,7 @@ from tests.helpers import bundled, write, write_solver
 BAD_STUDIES = {
     'models = ["queens"]\nrepeat = 3': "unknown key 'repeat'; did you mean 'repeats'",
     '[[models]]\nmodel = "queens"\nparam = {n = 4}': "did you mean 'params'",
-    '[[models]]\nmodel = "queens"\n[models.params]\nn = 4\nrepeats = 3': "move it above",
+    '[[models]]\nmodel = "queens"\nrepeats = 3': "move it above",
     'models = ["queens n=4", "queens m=4"]': "unknown parameter 'm'",
     'models = ["queens n=4", "quens"]': "did you mean 'queens'",
     'models = ["queens"]\nsolvers = ["backtrak"]': "did you mean 'backtrack'",

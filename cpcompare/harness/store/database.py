@@ -9,7 +9,7 @@ from cpcompare.errors import InputError
 
 APPLICATION_ID = int.from_bytes(b"CPcm")
 FORMAT = 1
-LOCK_WAIT_S = 600.0
+LOCK_WAIT_S = 60.0
 
 SCHEMA = """
 CREATE TABLE invocations (

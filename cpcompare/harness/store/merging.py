@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cpcompare.harness.entries import Entry, Subject
 from cpcompare.harness.findings import Findings
+from cpcompare.harness.interpreter import no_garbage_collection
 from cpcompare.harness.store.reading import Invocation, StoredEntry, read_store
 from cpcompare.harness.verify import judge
 
 
+@no_garbage_collection()
 def stored_findings(paths: Iterable[Path]) -> Findings:
     stored = [entry for path in paths for entry in read_store(path)]
     current = _without_older_models(stored)
@@ -53,7 +56,8 @@ def _without_older_models(stored: list[StoredEntry]) -> list[StoredEntry]:
 
 
 def _place(subject: Subject) -> tuple[Any, ...]:
-    return subject.name, repr(subject.params), subject.path
+    is_anonymous = (subject.name, subject.path) == ("model", None)  # a bare Model is no version of another
+    return subject.name, repr(subject.params), subject.model_hash if is_anonymous else subject.path
 
 
 def _problem(entry: StoredEntry) -> tuple[Any, ...]:
@@ -82,11 +86,12 @@ def _newest_of_each_solver(versions: list[StoredEntry]) -> list[Entry]:
 
 
 def _pooled(versions: list[StoredEntry]) -> Entry:
-    """The first version, with the same setup's runs in other stores as more repeats. A copy adds none."""
+    """The first version, with the same setup's runs from other stores or hosts as more repeats. A copy adds none."""
     newest, *older = versions
     entry = _as_entry(newest, newest)
     for version in older:
-        if version.setup == newest.setup and version.subject.source_hash == newest.subject.source_hash:
+        is_alike = replace(version.setup, host=newest.setup.host) == newest.setup
+        if is_alike and version.subject.source_hash == newest.subject.source_hash:
             other = _as_entry(version, newest)
             entry.timed += [run for run in other.timed if run not in entry.timed]
             entry.audits += [run for run in other.audits if run not in entry.audits]

@@ -9,6 +9,7 @@ from typing import Any
 
 from cpcompare.errors import InputError
 from cpcompare.harness.entries import Attempt, Limits, Setup, Subject
+from cpcompare.harness.interpreter import no_garbage_collection
 from cpcompare.harness.store.database import Database
 from cpcompare.harness.store.rows import RUN_COLUMNS, from_json, record, run_from
 
@@ -39,6 +40,7 @@ def read_store(path: Path) -> list[StoredEntry]:
         return [] if database.is_empty else read_entries(database)
 
 
+@no_garbage_collection()
 def read_entries(database: Database) -> list[StoredEntry]:
     """In the order of their setups, which is the order in which the solvers were first asked for."""
     try:

@@ -11,6 +11,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from cpcompare.harness.entries import Attempt, Entry, Setup, Subject
+from cpcompare.harness.interpreter import no_garbage_collection
 from cpcompare.harness.plan import Protocol
 from cpcompare.harness.results import Status
 from cpcompare.harness.store.database import Database
@@ -42,6 +43,7 @@ class Store:
         newest = max(self._stored, key=lambda entry: entry.invocation.started, default=None)
         return newest.setup.machine if newest else None
 
+    @no_garbage_collection()
     def begin(self, command: str | None, environment: dict[str, Any], protocol: Protocol, setups: list[Setup]) -> None:
         orders = {name: None if value == math.inf else value for name, value in vars(protocol).items()}
         with self._writing() as sql:

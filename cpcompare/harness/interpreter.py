@@ -1,0 +1,29 @@
+"""Two of Python's defaults that large results need set aside for a while."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def any_number_of_digits() -> Iterator[None]:
+    """By default Python refuses to convert an integer of over 4,300 digits to or from text."""
+    limit = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        yield
+    finally:
+        sys.set_int_max_str_digits(limit)
+
+
+@contextmanager
+def no_garbage_collection() -> Iterator[None]:
+    """While many records are made and none is freed, collections would take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
