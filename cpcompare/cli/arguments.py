@@ -1,8 +1,10 @@
 """The arguments and exit statuses that the commands share."""
 
 import argparse
+import os
 import re
 import shlex
+import sys
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NoReturn
@@ -30,12 +32,21 @@ def exit_status(findings: Findings) -> Exit:
 
 
 def deliver(comparison: Comparison, options: argparse.Namespace) -> None:
-    """Print it, and save it even if nobody is reading."""
+    """Print it and save it. A reader that stops early, such as `head`, changes neither the file nor the exit status."""
     try:
         print(comparison.render(options.format), flush=True)
+    except OSError as error:
+        discard_output()
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"cannot print the results: {error.strerror}") from None
     finally:
         if options.output:
             comparison.save(options.output)
+
+
+def discard_output() -> None:
+    """Or Python would fail again as it exits, on what is still buffered."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class Parser(argparse.ArgumentParser):

@@ -1,6 +1,5 @@
 """The `cpcompare` command: picks the subcommand, and turns errors into one line and an exit status."""
 
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -8,7 +7,7 @@ from pkgutil import iter_modules
 from types import ModuleType
 
 from cpcompare.cli import commands
-from cpcompare.cli.arguments import Exit, Parser
+from cpcompare.cli.arguments import Exit, Parser, discard_output
 from cpcompare.errors import InputError, SolverError, unknown
 
 COMMANDS = [module.name for module in iter_modules(commands.__path__)]
@@ -31,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("cpcompare: interrupted", file=sys.stderr)
         return Exit.INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         return Exit.DONE
     return status
 

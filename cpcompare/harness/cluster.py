@@ -13,7 +13,6 @@ from typing import Any
 from cpcompare.errors import InputError, SolverError
 from cpcompare.harness import outpost
 from cpcompare.harness.entrants import Entrant, relocated
-from cpcompare.harness.environment import packages_of
 from cpcompare.harness.isolation import Cancelled
 from cpcompare.harness.lanes import Job, Lane, Lanes, Outcome
 from cpcompare.user_code import explain
@@ -28,7 +27,6 @@ class ClusterLanes(Lanes):
         self, address: str, entrants: list[Entrant], usual_machine: str | None, say: Callable[[str], None]
     ) -> None:
         self._say, self._address = say, address
-        self._packages = packages_of(entrant.contestant for entrant in entrants)
         self.kit = outpost.Kit(
             uuid.uuid4().hex,
             [relocated(entrant.contestant.label, lambda name: Path(name).resolve()) for entrant in entrants],
@@ -113,11 +111,11 @@ class ClusterLanes(Lanes):
         with self.explaining():
             present = list(self.client.nthreads())
             new = [worker for worker in present if worker not in self._surveys]
-            replies = self.client.run(outpost.survey, self._packages, workers=new, on_error="return") if new else {}
+            replies = self.client.run(outpost.survey, self.kit, workers=new, on_error="return") if new else {}
         self._refreshed = time.monotonic()
         for worker, reply in replies.items():
             if isinstance(reply, Exception) and not isinstance(reply, OSError):  # OSError: it has just left
-                raise InputError(f"the worker {worker} cannot run cpcompare; install the same version there: {reply!r}")
+                raise InputError(f"the worker {worker} is not installed like this machine: {explain(reply)}")
         joined = {worker: reply for worker, reply in replies.items() if isinstance(reply, outpost.Survey)}
         self._surveys = {worker: survey for worker, survey in self._surveys.items() if worker in present} | joined
         return list(joined)
@@ -169,9 +167,11 @@ class ClusterLane:
 def _connect(address: str) -> Any:
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("--scheduler needs Dask: install cpcompare with its cluster extra") from None
     try:
+        get_address_host_port(address)  # a Client that fails on this takes 20 s to give up
         return Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None

@@ -24,7 +24,7 @@ class Entrant:
     def was_edited(self) -> bool:
         return digest_of_files(self.files) != self.files_hash
 
-    def setup(self, site: Site, host: str | None, protocol: Protocol) -> Setup:
+    def setup(self, site: Site, position: int, host: str | None, protocol: Protocol) -> Setup:
         solver, path = self.contestant.solver, self.contestant.path
         return Setup(
             solver=self.label,
@@ -32,7 +32,7 @@ class Entrant:
             engine=solver.engine or (digest_of_files(with_its_imports(path)) if path else self.contestant.name),
             node_kind=solver.node_kind,
             options=self._options(),
-            versions={name: site.versions[name] for name in ("cpcompare", *solver.distributions)},
+            versions=site.versions[position],
             python=site.python,
             code=site.code,
             files_hash=self.files_hash if self.files else None,

@@ -15,6 +15,7 @@ from typing import Any
 import psutil
 
 from cpcompare.harness.provenance import digest_of_files
+from cpcompare.solvers.base import Solver
 from cpcompare.solvers.registry import Contestant
 
 MEASURED_CODE = ("model", "formats", "search", "solvers")
@@ -26,30 +27,31 @@ class Site:
 
     machine: str  # its system, processor, cores and memory
     python: str
-    versions: dict[str, str | None]
+    versions: list[dict[str, str | None]]  # for each solver in turn
     code: str  # a hash of cpcompare's readers and solvers, which in a checkout change without a new version
 
     def environment(self) -> dict[str, Any]:
-        return {"date": datetime.now(UTC).isoformat(timespec="seconds")} | asdict(self)
+        merged = {name: version for versions in self.versions for name, version in versions.items()}
+        return {"date": datetime.now(UTC).isoformat(timespec="seconds")} | asdict(self) | {"versions": merged}
 
 
-def packages_of(contestants: Iterable[Contestant]) -> list[str]:
-    return ["cpcompare", *(name for contestant in contestants for name in contestant.solver.distributions)]
-
-
-def site(packages: list[str]) -> Site:
+def site(contestants: Iterable[Contestant]) -> Site:
     memory_gb = psutil.virtual_memory().total / 2**30
     package = Path(__file__).parents[1]
     return Site(
         f"{platform.system()} {platform.machine()}, {_processor()}, {os.cpu_count()} cores, {memory_gb:.0f} GB",
         f"{platform.python_implementation()} {platform.python_version()}",
-        {name: _version(name) for name in packages},
+        [_versions(contestant.solver) for contestant in contestants],
         digest_of_files(path for part in MEASURED_CODE for path in sorted((package / part).rglob("*.py"))),
     )
 
 
 def host_name() -> str:
     return os.environ.get("CPCOMPARE_HOST") or platform.node()
+
+
+def _versions(solver: Solver) -> dict[str, str | None]:
+    return {name: _version(name) for name in ("cpcompare", *solver.distributions)} | solver.program_versions()
 
 
 def _version(package: str) -> str | None:

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol, TypeAlias, TypeVar
 
 from cpcompare.harness.entrants import Entrant
-from cpcompare.harness.environment import Site, host_name, packages_of, site
+from cpcompare.harness.environment import Site, host_name, site
 from cpcompare.harness.isolation import Workers
 from cpcompare.harness.memory import default_limit_mb
 from cpcompare.solvers.registry import Contestant
@@ -58,7 +58,7 @@ class LocalLane:
 class LocalLanes(Lanes):
     def __init__(self, entrants: list[Entrant], jobs: int, say: Callable[[str], None]) -> None:
         contestants = [entrant.contestant for entrant in entrants]
-        self.site, self.host = site(packages_of(contestants)), host_name()
+        self.site, self.host = site(contestants), host_name()
         self.default_memory_mb = default_limit_mb(jobs)
         self._lanes = [LocalLane(contestants, jobs, say) for _ in range(jobs)]
         self._free: queue.LifoQueue[LocalLane] = queue.LifoQueue()  # the last one used is warm

@@ -4,6 +4,7 @@ import pickle
 import sys
 import tempfile
 import threading
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -46,7 +47,7 @@ class Camp:
         self.workers = Workers(partial(print, file=sys.stderr))
         self.timer: threading.Timer | None = None
 
-    def strike(self) -> None:
+    def close(self) -> None:
         self.workers.close()
         self._folder.cleanup()
 
@@ -58,9 +59,10 @@ _camps: dict[str, Camp] = {}
 _one_at_a_time = threading.Lock()  # however many threads the worker has, and however many studies use it
 
 
-def survey(packages: list[str], dask_worker: Any) -> Survey:
+def survey(kit: Kit, dask_worker: Any) -> Survey:
     share_mb = (dask_worker.memory_manager.memory_limit or float("inf")) / 2 / MEGABYTE
-    return Survey(site(packages), host_name(), min(share_mb, default_limit_mb()))
+    with closing(Camp(kit)) as camp:
+        return Survey(site(camp.contestants), host_name(), min(share_mb, default_limit_mb()))
 
 
 def do(parcel: bytes) -> object:
@@ -74,23 +76,23 @@ def do(parcel: bytes) -> object:
         try:
             return job(camp.workers, camp.contestants)
         finally:
-            camp.timer = _strike_after(IDLE_S, kit.token)
+            camp.timer = _close_after(IDLE_S, kit.token)
 
 
 def release(token: str) -> None:
     """Ends the study's run, if one is under way, and its processes. It must not hold up the worker's event loop."""
     if camp := _camps.get(token):
         camp.workers.cancel()
-        _strike_after(0, token)
+        _close_after(0, token)
 
 
-def _strike_after(seconds: float, token: str) -> threading.Timer:
-    def strike() -> None:
+def _close_after(seconds: float, token: str) -> threading.Timer:
+    def close() -> None:
         with _one_at_a_time:
             if camp := _camps.pop(token, None):
-                camp.strike()
+                camp.close()
 
-    timer = threading.Timer(seconds, strike)
+    timer = threading.Timer(seconds, close)
     timer.daemon = True
     timer.start()
     return timer

@@ -39,7 +39,9 @@ class Session:
         self._protocol = replace(protocol, memory_limit=protocol.memory_limit or lanes.default_memory_mb)
         self._limits = Limits(protocol.time_limit, self._protocol.memory_limit or 0)
         self._entrants, self._lanes, self._store, self._progress = entrants, lanes, store, progress
-        self._setups = [entrant.setup(lanes.site, lanes.host, protocol) for entrant in entrants]
+        self._setups = [
+            each.setup(lanes.site, position, lanes.host, protocol) for position, each in enumerate(entrants)
+        ]
         self._frontier = Frontier(protocol.skip_larger)
         self._begun: list[list[Entry]] = []
         self.environment = lanes.site.environment() | {"jobs": protocol.jobs}

@@ -76,7 +76,8 @@ def _model(written: object, folder: Path) -> tuple[str | Path, dict[str, Any]]:
     else:
         raise InputError(f"each model must be text or a table, not {written!r:.60}")
     path = folder / Path(name).expanduser()
-    return name if name.replace("_", "-") in bundled_models() or not (path.suffix or path.exists()) else path, params
+    is_path = name.replace("_", "-") not in bundled_models() and name and (path.suffix or path.exists())
+    return path if is_path else name, params
 
 
 def _checked(written: dict[str, Any], allowed: dict[str, Any]) -> dict[str, Any]:

@@ -12,9 +12,16 @@ from cpcompare.report.table import Table
 from cpcompare.report.tables import MOST_ROWS, tables
 from cpcompare.report.tidy import as_csv
 
+
+@no_garbage_collection()
+def _as_json(findings: Findings) -> str:
+    indent = 2 if len(findings.results) <= MOST_ROWS else None  # indenting is several times slower
+    return json.dumps(findings.to_dict(), indent=indent, ensure_ascii=False, default=str)
+
+
 FORMATS: dict[str, Callable[[Findings], str]] = {
     "table": lambda findings: _all_tables(findings, Table.text),
-    "json": lambda findings: _as_json(findings),
+    "json": _as_json,
     "csv": as_csv,
     "markdown": lambda findings: _all_tables(findings, Table.markdown),
     "latex": lambda findings: _all_tables(findings, Table.latex),
@@ -27,12 +34,6 @@ def render(findings: Findings, format: str) -> str:
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
     return FORMATS[format](findings)
-
-
-@no_garbage_collection()
-def _as_json(findings: Findings) -> str:
-    indent = 2 if len(findings.results) <= MOST_ROWS else None  # indenting is several times slower
-    return json.dumps(findings.to_dict(), indent=indent, ensure_ascii=False, default=str)
 
 
 def _all_tables(findings: Findings, form: Callable[[Table], str]) -> str:

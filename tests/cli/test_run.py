@@ -34,6 +34,13 @@ BAD_COMMANDS = {
     "run queens -o out.xyz": "must end in",
     "run queens -o nowhere/out.csv": "no writable folder",
     "run missing.py": "cannot read missing.py",
+    "run queens --jobs 0": "1 or more",
+    "run queens --memory-limit 4X": "500M or 4G",
+    "run queens --db nowhere/r.db": "no folder nowhere",
+    "run missing.toml": "cannot read missing.toml",
+    "run queens study.toml": "stands alone",
+    "report missing.db": "cannot read the store missing.db",
+    "diff old.db": "name two stores",
     "solve": "name one model",
     "solve queens n=4..5": "not a sweep",
     "solve queens --limit 0": "1 or more",
@@ -119,6 +126,14 @@ def test_a_bad_instance_midway_loses_nothing_before_it(tmp_path):
 def test_the_extension_picks_the_format(name, mark, tmp_path):
     cpcompare("run", "queens", "n=4", "-s", "backtrack", "-o", tmp_path / name)
     assert mark in (tmp_path / name).read_text()
+
+
+def test_a_reader_that_has_left_does_not_hide_a_failure():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(command("run", "queens", "n=4,-1", "-s", "backtrack"), stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
 
 
 def test_progress_shows_on_a_terminal():

@@ -115,6 +115,8 @@ def test_a_study_keeps_to_one_kind_of_machine(cluster, capsys):
     assert "1 with another machine or software left idle" in capsys.readouterr().err
 
 
-def test_a_cluster_takes_no_jobs():
+def test_a_cluster_needs_a_whole_address_and_takes_no_jobs():
+    with pytest.raises(InputError, match="missing port"):
+        compare("queens", scheduler="tcp://127.0.0.1")
     with pytest.raises(InputError, match="leave out --jobs"):
         compare("queens", scheduler="tcp://127.0.0.1:0", jobs=2)

@@ -59,7 +59,7 @@ def test_a_second_command_does_only_what_is_missing_and_a_report_repeats_it():
 def test_repeats_take_turns_and_short_runs_are_looped():
     comparison = study(Model(), ["backtrack", "backtrack:traversal=stack"], repeats=3)
     assert rows("SELECT entry FROM runs WHERE kind = 'timed' ORDER BY id") == [(1,), (2,)] * 3
-    assert rows("SELECT count(*) FROM runs WHERE details ->> 'loops' > 1") > [(0,)]
+    assert rows("SELECT count(*) FROM runs WHERE json_extract(details, '$.loops') > 1") > [(0,)]
     assert all(result.cpu_s > 0 for result in comparison.results)
 
 

@@ -1,6 +1,7 @@
 import pickle
 from pathlib import Path
 
+import psutil
 import pytest
 
 from cpcompare import InputError, Model, compare
@@ -114,6 +115,7 @@ def test_jobs_run_side_by_side_and_are_recorded(tmp_path):
     """
     comparison = compare("queens", [write_solver(tmp_path / "meet.py", body)], params={"n": [4, 5]}, jobs=2)
     assert [(result.count, result.jobs) for result in comparison.results] == [(2, 2), (10, 2)]
+    assert comparison.results[0].memory_limit_mb <= psutil.virtual_memory().total / 4 / 2**20
     assert "2 runs shared a machine" in repr(comparison)
 
 
