@@ -50,9 +50,14 @@ def power(base: Expression, exponent: int) -> Expression:
     limits.refuse_above(limits.POWER_BITS, exponent * magnitude(as_number(base)).bit_length(), "bits in one power")
     if isinstance(base, Constant):
         return Constant(bounds(base)[0] ** exponent)
-    if exponent < 2:
-        return base if exponent else Constant(1)
-    return power(base, exponent // 2) * power(base, exponent - exponent // 2)
+    return multiplied([base] * exponent)
+
+
+def multiplied(factors: Sequence[Expression]) -> Expression:
+    """By halves, so that a long product is not a deep one."""
+    if len(factors) < 2:
+        return as_number(factors[0] if factors else 1)
+    return multiplied(factors[: len(factors) // 2]) * multiplied(factors[len(factors) // 2 :])
 
 
 def lexicographic(earlier: Sequence[Expression], later: Sequence[Expression], strictly: bool) -> Iterator[Condition]:

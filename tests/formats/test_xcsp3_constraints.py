@@ -96,6 +96,11 @@ FORMS = [
         element("sum", list=ALL, coeffs="2x2 -1 3", condition="(in,2..4)"),
         lambda a, b, c, d: 2 <= 2 * (a + b) - c + 3 * d <= 4,
     ),
+    ("<precedence> x[] </precedence>", lambda *x: all(v <= 1 + max([-2, *x[:place]]) for place, v in enumerate(x))),
+    (
+        element("precedence", list=ALL, values="2 0").replace("<values", '<values covered="true"'),
+        lambda *x: 0 in x and 2 in x[: x.index(0)],
+    ),
     (element("sum", list=ALL, condition="(notin,1..6)"), lambda *x: not 1 <= sum(x) <= 6),
     (element("sum", list=ALL, condition="(in,{1,6})"), lambda *x: sum(x) in (1, 6)),
     (

@@ -13,7 +13,7 @@ from cpcompare.formats.xcsp3.variables import Declarations
 from cpcompare.model import limits
 from cpcompare.model.model import Model
 
-MOST_TERMS = 20_000_000  # a template and compact lists can make a short file stand for any amount
+MOST_TERMS = 10_000_000  # a template and compact lists can make a short file stand for any amount
 
 
 def read_instance(path: Path) -> Model:
@@ -101,8 +101,9 @@ def _windows(slide: Node, template: Terms, plain: Terms) -> Iterator[tuple[Node,
     if not all(items and offset > 0 and width > 0 for items, offset, width in lists):
         raise InputError("each <list> of a <slide> needs items, and an offset and a collect of 1 or more")
     first, offset, width = lists[0]
-    limits.refuse_above(limits.EXPRESSION_SIZE, sum(width for _, _, width in lists), "items in one list")
-    for step in range(len(range(0, len(first) if is_circular else len(first) - width + 1, offset))):
+    steps = len(range(0, len(first) if is_circular else max(0, len(first) - width + 1), offset))
+    limits.refuse_above(MOST_TERMS, steps * sum(width for _, _, width in lists), "terms in all constraints together")
+    for step in range(steps):
         places = [(items, step * offset + shift) for items, offset, width in lists for shift in range(width)]
         if not is_circular and any(place >= len(items) for items, place in places):
             raise InputError("a later <list> of the <slide> ends before the first does")

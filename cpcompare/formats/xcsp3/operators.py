@@ -23,7 +23,7 @@ from cpcompare.model.expressions import (
     Sum,
     as_number,
 )
-from cpcompare.model.idioms import can_equal, power
+from cpcompare.model.idioms import can_equal, multiplied, power
 
 Values = range | Sequence[Expression]
 
@@ -71,17 +71,17 @@ def outside(term: Expression, values: Values) -> Condition:
     return every([different(term, value) for value in values])
 
 
-def truth(term: Expression) -> Condition:
+def truth(term: Expression, value: int = 1) -> Condition:
+    """A condition as it is, or else that a 0/1 term has this value."""
     if isinstance(term, Condition):
         return term
     if term.holds_text or not set(bounds(term)) <= {0, 1}:
         raise InputError(f"{term!r} stands where a condition must, but it can be other than 0 or 1")
-    return term == 1
+    return term == value
 
 
 def _sign(term: Expression) -> Expression:
-    low, high = bounds(term)
-    return Constant(1 if low >= 0 else -1) if low >= 0 or high <= 0 else 1 - 2 * (term < 0)
+    return Constant(-1) if bounds(term)[1] <= 0 else 1 - 2 * (term < 0)
 
 
 def _size(term: Expression) -> Expression:
@@ -128,7 +128,7 @@ OPERATORS = {
     "sqr": Operator(lambda term: term * term, 1, 1),
     "add": Operator(lambda *terms: total(terms), 1, math.inf),
     "sub": Operator(operator.sub, 2, 2),
-    "mul": Operator(lambda *terms: reduce(operator.mul, terms), 1, math.inf),
+    "mul": Operator(lambda *terms: multiplied(terms), 1, math.inf),
     # XCSP3 truncates towards zero, and the model language floors. They agree where nothing is negative.
     "div": Operator(lambda a, b: _signed(_size(a) // _size(b), a, b), 2, 2),
     "mod": Operator(lambda a, b: _signed(_size(a) % _size(b), a), 2, 2),
@@ -139,7 +139,7 @@ OPERATORS = {
     **{name: Operator(Relation[name.upper()].test, 2, 2) for name in ("lt", "le", "ge", "gt")},
     "eq": Operator(lambda *terms: every([equal(*pair) for pair in pairwise(terms)]), 2, math.inf),
     "ne": Operator(lambda *terms: different(*terms) if len(terms) == 2 else AllDifferent(*terms), 2, math.inf),
-    "not": Operator(lambda term: ~term if isinstance(term, Condition) else truth(term).operands[0] == 0, 1, 1),
+    "not": Operator(lambda term: ~term if isinstance(term, Condition) else truth(term, 0), 1, 1),
     "and": Operator(lambda *terms: And(*map(truth, terms)), 1, math.inf),
     "or": Operator(lambda *terms: Or(*map(truth, terms)), 1, math.inf),
     "xor": Operator(lambda *terms: total(list(map(truth, terms))) % 2 == 1, 2, math.inf),

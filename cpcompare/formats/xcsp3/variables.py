@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, groupby, product
 
 from cpcompare.errors import InputError
@@ -16,6 +17,7 @@ NAME = r"[^\W\d][\w-]*"
 REFERENCE = re.compile(rf"({NAME})((?:\[[^][]*\])*)")
 MENTION = re.compile(rf"(?<![^\s(){{}},])(?>{REFERENCE.pattern})(?!\s*\()")
 INDEX = re.compile(r"\[\s*([^][]*?)\s*\]")
+MOST_DIMENSIONS = 32
 WITHOUT_VARIABLES = {"supports", "conflicts", "transitions", "start", "final", "operator"}
 
 
@@ -27,6 +29,7 @@ class Declarations:
         self.variables: dict[str, Variable] = {}
         self._shapes: dict[str, list[int]] = {}
         self._domains: dict[str, Node | None] = {}  # None for a cell that its array leaves undefined
+        self.resolve = lru_cache(64)(self._resolve)
         self._values: dict[Node, list[Sequence[Value]]] = {}
         for node in section.all("var", "array"):
             with node.blamed():
@@ -42,7 +45,7 @@ class Declarations:
             self.variables.update((variable.name, variable) for variable in declared)
         return len(defined) - len(self.variables)
 
-    def resolve(self, word: str) -> list[Variable] | None:
+    def _resolve(self, word: str) -> list[Variable] | None:
         """The variables of `x`, `x[2]` or `x[][1..3]`. None if the word starts with no declared name."""
         if not (parts := REFERENCE.fullmatch(word)) or parts[1] not in self._shapes:
             return None
@@ -87,6 +90,7 @@ class Declarations:
         for target in targets.split():
             if target == "others":
                 yield from (cell for cell in cells if not self._domains[cell])
+                cells.clear()
             elif (parts := REFERENCE.fullmatch(target)) and parts[1] == array:
                 yield from self._cells(*parts.groups())
             else:
@@ -118,6 +122,7 @@ class Declarations:
 
 
 def _shape(size: str) -> list[int]:
+    limits.refuse_above(MOST_DIMENSIONS, size.count("["), "dimensions")
     shape = list(map(integer, INDEX.findall(size)))
     if INDEX.sub("", size).strip() or min(shape, default=0) < 1:
         raise InputError(f"expected a size such as [3][4], not {size!r:.60}")

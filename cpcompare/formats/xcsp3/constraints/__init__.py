@@ -18,6 +18,7 @@ CONSTRAINTS: dict[str, Callable[[Node, Terms], Iterable[Condition]]] = {
     "allEqual": comparing.all_equal,
     "ordered": comparing.ordered,
     "lex": comparing.lex,
+    "precedence": comparing.precedence,
     "sum": counting.weighted_sum,
     "count": counting.count,
     "nValues": counting.n_values,

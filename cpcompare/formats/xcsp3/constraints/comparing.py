@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cpcompare.errors import InputError
-from cpcompare.formats.xcsp3.constraints.parts import columns, excepted, main_part, pairs
+from cpcompare.formats.xcsp3.constraints.parts import columns, excepted, main_part, pairs, refuse_too_many
 from cpcompare.formats.xcsp3.document import Node
 from cpcompare.formats.xcsp3.operators import different, equal, every, inside, some
 from cpcompare.formats.xcsp3.terms import Terms, of_one_length, relation
 from cpcompare.model.constraints import AllDifferent
-from cpcompare.model.expressions import Condition, Expression, Relation
+from cpcompare.model.expressions import Condition, Constant, Expression, Relation
 from cpcompare.model.idioms import lexicographic
 
 CASES = {"increasing": "le", "strictlyincreasing": "lt", "decreasing": "ge", "strictlydecreasing": "gt"}
@@ -62,6 +62,19 @@ def lex(node: Node, read: Terms) -> Iterator[Condition]:
     for lists in [rows, columns(rows)] if matrix else [rows]:
         for earlier, later in pairwise(lists if order in (Relation.LT, Relation.LE) else lists[::-1]):
             yield from lexicographic(earlier, later, strictly=order in (Relation.LT, Relation.GT))
+
+
+def precedence(node: Node, read: Terms) -> Iterator[Condition]:
+    """A value may occur only after the one before it has. Unless listed, the values are the domains'."""
+    variables, listed = read.variables(main_part(node)), node.find("values")
+    numbers = {value for variable in variables for value in variable.domain if not listed and isinstance(value, int)}
+    values = read.terms(listed) if listed else list(map(Constant, sorted(numbers)))
+    refuse_too_many(len(values) * len(variables) ** 2 // 2)
+    for earlier, later in pairwise(values):
+        is_earlier = [equal(variable, earlier) for variable in variables]
+        yield from (some([different(each, later), *is_earlier[:place]]) for place, each in enumerate(variables))
+    if listed and listed.choice("covered", "false", "true") == "true":
+        yield from (inside(value, variables) for value in values[-1:])
 
 
 def _lines(node: Node, read: Terms) -> list[list[Expression]]:

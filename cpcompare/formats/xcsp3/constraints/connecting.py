@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cpcompare.errors import InputError
-from cpcompare.formats.xcsp3.constraints.parts import main_part
+from cpcompare.formats.xcsp3.constraints.parts import main_part, refuse_too_many
 from cpcompare.formats.xcsp3.document import Node
 from cpcompare.formats.xcsp3.operators import inside, some, total, truth
 from cpcompare.formats.xcsp3.syntax import integer
@@ -69,6 +69,7 @@ def channel(node: Node, read: Terms) -> Iterator[Condition]:
 
 def _leads_back(here: list[Expression], start: int, there: list[Expression], other_start: int) -> Iterator[Condition]:
     """here[i] = j implies there[j] = i."""
+    refuse_too_many(len(here) * len(there))
     for place, term in enumerate(here, start):
         yield element(there, _shifted(term, other_start)) == place
 

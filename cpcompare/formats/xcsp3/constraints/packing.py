@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from cpcompare.errors import InputError
-from cpcompare.formats.xcsp3.constraints.parts import pairs
+from cpcompare.formats.xcsp3.constraints.parts import pairs, refuse_too_many
 from cpcompare.formats.xcsp3.document import Node
 from cpcompare.formats.xcsp3.operators import some, total
 from cpcompare.formats.xcsp3.terms import Terms, of_one_length
-from cpcompare.model import limits
 from cpcompare.model.bounds import bounds
 from cpcompare.model.expressions import Condition, Constant, Expression, as_number
 from cpcompare.model.idioms import can_equal
@@ -44,7 +43,7 @@ def cumulative(node: Node, read: Terms) -> Iterator[Condition]:
     capacity = read.requirement(node.one("condition"))
     if capacity.operator not in ("le", "lt") or any(bounds(as_number(height))[0] < 0 for height in heights):
         raise InputError("<cumulative> is supported with the operators le and lt, and heights of 0 or more")
-    limits.refuse_above(limits.CONSTRAINTS, len(origins) ** 2, "pairs in one constraint")
+    refuse_too_many(len(origins) ** 2)
     for moment in origins:  # the load rises only when a task starts
         tasks = zip(origins, ends, heights, strict=True)
         yield capacity.on(total([height * ((origin <= moment) & (moment < end)) for origin, end, height in tasks]))

@@ -12,6 +12,8 @@ from cpcompare.model.expressions import Expression
 
 Member = TypeVar("Member")
 
+MOST_COMPARISONS = 1_000_000
+
 
 def main_part(node: Node, tag: str = "list") -> Node:
     """A constraint that has only this part may leave out its tags."""
@@ -28,5 +30,10 @@ def columns(matrix: list[list[Expression]]) -> list[list[Expression]]:
 
 
 def pairs(members: Sequence[Member]) -> Iterator[tuple[Member, Member]]:
-    limits.refuse_above(limits.CONSTRAINTS, math.comb(len(members), 2), "pairs in one constraint")
+    refuse_too_many(math.comb(len(members), 2))
     return combinations(members, 2)
+
+
+def refuse_too_many(comparisons: int) -> None:
+    """Before a constraint whose translation grows faster than its text is written out."""
+    limits.refuse_above(MOST_COMPARISONS, comparisons, "comparisons in one constraint")
