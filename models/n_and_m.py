@@ -4,6 +4,8 @@ from itertools import pairwise
 
 from cpcompare import Model, all_different
 
+LONGEST_PREFIX = 16
+
 
 def build(
     n: int | None = None, m: int = 2, values: list[int] | None = None, reuse: bool = False, ordered: bool = False
@@ -30,10 +32,11 @@ def build(
     if max(supply.values(), default=1) == 1:
         model.add(all_different(sequence), name="supply")
         return model
+    lengths = [*range(min(m, LONGEST_PREFIX)), m]
     for value, times in supply.items():
-        # Stated for every prefix, so that a backtracker notices at once when a value has run out.
+        # Also for the shorter prefixes, so that a backtracker notices at once when a value has run out.
         uses = [item == value for item in sequence]
-        model.add((sum(uses[:length]) <= times for length in range(times + 1, m + 1)), name="supply")
+        model.add((sum(uses[:length]) <= times for length in lengths if length > times), name="supply")
     return model
 
 
