@@ -95,6 +95,13 @@ def test_growth_is_fitted_to_medians_over_seeds_and_names_what_it_leaves_out():
     assert "2 of 3" in render(findings, "table")
 
 
+def test_a_table_too_long_to_read_keeps_its_summary_and_its_mismatch():
+    instances = [instance({"name": str(number)}, known=1 + (number == 7), a=[1]) for number in range(2001)]
+    printed = render(Findings({}, instances), "table")
+    assert printed.count("\n") < 20
+    assert all(text in printed for text in ("2,000 of 2,001", "too many to list", "MISMATCH on model name=7"))
+
+
 @pytest.mark.parametrize("format", ["table", "markdown", "latex", "json"])
 def test_a_report_says_when_machines_differ(format):
     findings = Findings({}, [instance({"n": 1}, a=[1], machine="old"), instance({"n": 2}, a=[1], machine="new")])

@@ -197,6 +197,19 @@ def test_stores_are_read_as_one_and_a_copy_adds_nothing():
     assert "Left out" not in str(printed["caveats"])
 
 
+def test_a_corrected_known_count_applies_to_every_solver_in_a_report():
+    for known, solver in [(4, "backtrack"), (3, "brute-force")]:
+        study(write_model(3, f"def known_count(n): return {known}"), [solver])
+    (instance,) = load("r.db").instances
+    assert (instance.verdict, len(instance.results)) == ("verified", 2)
+
+
+@pytest.mark.parametrize("format", ["table", "markdown", "latex"])
+def test_an_empty_store_has_a_report(format):
+    Path("r.db").touch()
+    assert load("r.db").render(format) == "There are no results."
+
+
 def test_bare_models_do_not_replace_each_other():
     model = Model()
     study(model)

@@ -46,6 +46,13 @@ def test_a_wrong_published_count_is_a_mismatch_and_nothing_is_ranked(tmp_path):
     assert instance["backtrack"].vs_fastest is None
 
 
+def test_every_loop_of_a_short_run_must_agree(tmp_path, monkeypatch):
+    monkeypatch.setattr("cpcompare.harness.session.MEASURABLE_S", 30)
+    body = "self.calls = getattr(self, 'calls', 0) + 1\nreturn right[self.calls == 3 :]"
+    instance = only_instance(unpublished(), [write_solver(tmp_path / "fickle.py", body)])
+    assert "a different count when the same run was repeated" in instance.disagreements[0]
+
+
 def test_one_engine_cannot_verify_itself():
     instance = only_instance(unpublished(), ["backtrack", "backtrack:traversal=stack", "brute-force"])
     assert (instance.verdict, instance.count) == ("unverified", 3)

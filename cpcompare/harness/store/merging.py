@@ -1,7 +1,7 @@
 """Reads several stores as one. Where they hold several versions of a result, the one asked for last stands."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -74,15 +74,21 @@ def _newest_of_each_solver(versions: list[StoredEntry]) -> list[Entry]:
     for version in versions:
         forms[repr(version.subject.params)].setdefault(version.setup.solver, []).append(version)
     entries = []
-    for alike in (alike for solvers in forms.values() for alike in solvers.values()):
-        if len(alike) == 1:
-            entries.append(_as_entry(alike[0], alike[0]))
-            continue
-        alike.sort(key=lambda version: -version.invocation.started)
-        for machine in dict.fromkeys(version.setup.machine for version in alike):
-            entries.append(_pooled([version for version in alike if version.setup.machine == machine]))
-            entries[-1].rival = "" if machine == alike[0].setup.machine else f" @ {machine}"
+    for solvers in forms.values():
+        # An edit that leaves the model as it was may still have corrected its known count.
+        newest = max((each for alike in solvers.values() for each in alike), key=lambda each: each.invocation.started)
+        for entry in (entry for alike in solvers.values() for entry in _one_a_machine(alike)):
+            entry.subject = newest.subject
+            entries.append(entry)
     return entries
+
+
+def _one_a_machine(alike: list[StoredEntry]) -> Iterator[Entry]:
+    alike.sort(key=lambda version: -version.invocation.started)
+    for machine in dict.fromkeys(version.setup.machine for version in alike):
+        entry = _pooled([version for version in alike if version.setup.machine == machine])
+        entry.rival = "" if machine == alike[0].setup.machine else f" @ {machine}"
+        yield entry
 
 
 def _pooled(versions: list[StoredEntry]) -> Entry:
