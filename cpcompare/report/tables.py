@@ -21,7 +21,7 @@ def tables(findings: Findings) -> list[Table]:
     if not findings.instances:
         return [Table([], [], notes=["There are no results."])]
     shown, notes = [], []
-    if sum(len(point.contestants) for point in findings.points) > MOST_ROWS:
+    if len(findings.points) * len(findings.standings.contestants) > MOST_ROWS:
         notes.append(f"{counted(len(findings.results), 'result')} are too many to list: {SEE_ALL}.")
     elif len(findings.points) < len(findings.instances):
         if unseeded := [instance for instance in findings.instances if SEED not in instance.params]:
