@@ -16,6 +16,8 @@ EVERY_SETTING = [
     "python-constraint:algorithm=optimized",
     "python-constraint:algorithm=recursive",
     "python-constraint:forward_check=off",
+    "bitset:prune=check,order=input",
+    "bitset:prune=arc,order=dom-wdeg,backjump=on",
     "cp-sat:search=auto",
     "ortools-cp:order=input",
 ]

@@ -58,14 +58,14 @@ class BasicProblem:
         if listed.rows and listed.variables and not listed.has_wildcards:
             self.listings.append(listed)
         else:
-            self.conditions += conjuncts(_spelled_out(listed))
+            self.conditions += conjuncts(spelled_out(listed))
 
     def _rewritten(self, expression: Expression) -> Expression:
         match expression:
             case Variable() | Constant():
                 return expression
             case Table() | Predicate():
-                return _spelled_out(listing(expression))
+                return spelled_out(listing(expression))
             case Regular():
                 return self._accepts(expression)
         operands = [self._rewritten(operand) for operand in expression.operands]
@@ -128,7 +128,7 @@ def is_interval(domain: Sequence[int]) -> bool:
     return isinstance(domain, range) or domain[-1] - domain[0] + 1 == len(domain)
 
 
-def _spelled_out(listed: Listing) -> Expression:
+def spelled_out(listed: Listing) -> Expression:
     equalities: dict[tuple[int, int], Expression] = {}
 
     def equality(variable: Variable, value: int) -> Expression:

@@ -4,14 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import ClassVar, Literal, TypeAlias
 
-from cpcompare.model.bounds import magnitude
 from cpcompare.model.constraints import all_different
-from cpcompare.model.expressions import Expression
 from cpcompare.model.model import Model
-from cpcompare.model.notation import describe
 from cpcompare.model.problem import Problem, lower
 from cpcompare.model.python_code import PythonCode
-from cpcompare.search.tally import Enough, Tally, Task, Unsupported
+from cpcompare.search.tally import Enough, Tally, Task
 
 NodeKind: TypeAlias = Literal["assignments", "branches"]
 Search: TypeAlias = Callable[[], object]
@@ -76,10 +73,3 @@ def is_degenerate(problem: Problem) -> bool:
 
 def degenerate(problem: Problem, tally: Tally) -> Search:
     return (lambda: None) if problem.variables else without_variables(problem, tally)
-
-
-def refuse_large_numbers(expressions: Iterable[Expression], bits: int) -> None:
-    """For a solver that computes in machine integers, where a larger number would wrap without a word."""
-    for expression in expressions:
-        if magnitude(expression) >= 2**bits:
-            raise Unsupported(f"{describe(expression, 60)} could reach 2^{bits}, past this solver's integers")

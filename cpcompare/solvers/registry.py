@@ -8,6 +8,7 @@ from cpcompare.errors import InputError, unknown
 from cpcompare.parameters import assignments, parameters_of, refuse_misfits
 from cpcompare.solvers.backtrack import Backtrack, BruteForce
 from cpcompare.solvers.base import Solver
+from cpcompare.solvers.bitset import Bitset
 from cpcompare.solvers.cp_sat import CpSat
 from cpcompare.solvers.minizinc import MiniZinc
 from cpcompare.solvers.ortools_cp import OrToolsCp
@@ -17,13 +18,14 @@ from cpcompare.user_code import load_module, running
 SOLVERS: dict[str, type[Solver]] = {
     "brute-force": BruteForce,
     "backtrack": Backtrack,
+    "bitset": Bitset,
     "python-constraint": PythonConstraint,
     "cp-sat": CpSat,
     "ortools-cp": OrToolsCp,
 }
 EXTERNAL_SOLVERS: dict[str, type[Solver]] = {"minizinc": MiniZinc}  # these need a program that pip does not install
 ENTRY_POINT_GROUP = "cpcompare.solvers"
-DEFAULT_SOLVERS = ("backtrack", "python-constraint", "cp-sat")
+DEFAULT_SOLVERS = ("backtrack", "bitset", "python-constraint", "cp-sat")
 
 
 NAME_AND_OPTIONS = re.compile(r"\s*([^=]*\.py|[^:]*?)\s*(?::(.*))?", re.DOTALL)

@@ -32,7 +32,7 @@ from cpcompare.model.expressions import (
 )
 from cpcompare.model.forms import Linear, linear
 from cpcompare.model.problem import Problem
-from cpcompare.solvers.base import refuse_large_numbers
+from cpcompare.search.integers import refuse_large_numbers
 
 Domain = cp_model.Domain
 

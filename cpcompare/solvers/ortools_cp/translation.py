@@ -28,7 +28,7 @@ from cpcompare.model.expressions import (
 )
 from cpcompare.model.forms import Linear, Listing, linear
 from cpcompare.model.problem import Problem
-from cpcompare.solvers.base import refuse_large_numbers
+from cpcompare.search.integers import refuse_large_numbers
 
 LARGEST_COMPLEMENT = 1_000_000
 REIFIED = {

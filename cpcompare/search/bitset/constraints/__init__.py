@@ -1,0 +1,1 @@
+"""One kind of constraint a file: how it is laid out, and how it filters domains."""

@@ -1,0 +1,47 @@
+"""Any other condition, as the program at `table`. It fails as soon as the variables' bounds make it false."""
+
+from cpcompare.model.expressions import Expression
+from cpcompare.search.bitset.constraints.program import add_program, evaluate
+from cpcompare.search.bitset.domains import domain, ends, is_empty, keep
+from cpcompare.search.bitset.layout import Layout
+from cpcompare.search.bitset.native.bits import bit, lowest, without_lowest
+from cpcompare.search.bitset.native.jit import inline, kernel
+from cpcompare.search.bitset.state import Constraint, Kind, Prune, State
+
+
+def add_formula(layout: Layout, group: int, condition: Expression) -> None:
+    layout.add(Kind.FORMULA, group, [(index, 0, 0) for index in condition.scope], add_program(layout, condition))
+
+
+@inline
+def _try_each_value(s: State, program: int, variable: int) -> None:
+    place = s.variables[variable]
+    for word in range(place.words):
+        allowed, untried = 0, domain(s, variable, word)
+        while untried:
+            place.low = place.high = 64 * word + lowest(untried)
+            allowed |= bit(place.low) if evaluate(s, program)[1] else 0
+            untried = without_lowest(untried)
+        keep(s, variable, word, allowed)
+
+
+@kernel
+def filter_formula(s: State, constraint: Constraint) -> bool:
+    """Tries each value of the one variable that has several left or, under `arc`, of every such variable."""
+    undecided = 0
+    for part in range(constraint.start, constraint.stop):
+        place = s.variables[s.parts[part].variable]
+        place.low, place.high = ends(s, s.parts[part].variable)
+        undecided += place.low < place.high
+    must_hold, may_hold = evaluate(s, constraint.table)
+    if must_hold or not may_hold or (undecided > 1 and s.prune != Prune.ARC):
+        return may_hold != 0
+    for part in range(constraint.start, constraint.stop):
+        variable = s.parts[part].variable
+        place = s.variables[variable]
+        if place.low < place.high:
+            _try_each_value(s, constraint.table, variable)
+            if is_empty(s, variable):
+                return False
+            place.low, place.high = ends(s, variable)
+    return True

@@ -1,0 +1,31 @@
+"""How the leaves of the tree become a count. The plain way takes each solution as it comes."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from cpcompare.model.fingerprint import PRIME
+from cpcompare.search.bitset.native.records import Words
+from cpcompare.search.bitset.state import State
+from cpcompare.search.bitset.tables import Tables
+
+
+class Total(NamedTuple):
+    solutions: int
+    fingerprint: int | None
+    figures: dict[str, int]
+
+
+class Counting:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+
+    def roots(self) -> Iterable[tuple[Words, dict[str, int]]]:
+        """Each subproblem's first row, and the fields of the State that are set for it."""
+        return [(self.tables.first_row, {})]
+
+    def fields(self, threads: int) -> dict[str, Any]:
+        """What one thread's State needs for this way of counting."""
+        return {}
+
+    def total(self, states: Sequence[State], nodes: int) -> Total:
+        return Total(sum(s.count for s in states), sum(s.fingerprint for s in states) % PRIME, {})

@@ -1,0 +1,110 @@
+"""Runs the compiled search, on one thread or several, and reports to a tally."""
+
+import math
+import sys
+import threading
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from operator import getitem
+from typing import Any
+
+import numpy as np
+
+from cpcompare.search.bitset.counting import Counting
+from cpcompare.search.bitset.hooks import Hook
+from cpcompare.search.bitset.native.records import Words, column
+from cpcompare.search.bitset.search import search
+from cpcompare.search.bitset.sharing import Sharing
+from cpcompare.search.bitset.state import NONE, Level, State, Variable
+from cpcompare.search.bitset.tables import ENDLESS
+from cpcompare.search.tally import Depths, Tally, TimeUp
+
+STACK_BYTES, STACK_BYTES_A_LEVEL = 2**24, 2**12
+
+
+class Engine:
+    """`hooks` are the State's hook fields by name. `states` can be read during and after the run."""
+
+    def __init__(
+        self, counting: Counting, tally: Tally, threads: int = 1, hooks: Mapping[str, Hook] | None = None
+    ) -> None:
+        self._counting, self._tally, self._tables = counting, tally, counting.tables
+        self._hooks = {"on_solution": Hook(self._show), **(hooks or {})}
+        self._wanted = min(tally.task.shown, tally.limit)
+        self._lock = threading.Lock()
+        self._is_out_of_time = False
+
+        fields: dict[str, Any] = {name: hook.address for name, hook in self._hooks.items()}
+        fields |= {"limit": int(min(tally.limit, ENDLESS)), "shown": int(min(self._wanted, ENDLESS))}
+        looks_at_leaves = hooks or tally.wants_values or tally.limit < math.inf or self._tables.settings.attributes
+        if self._tables.settles_last_variable and not (looks_at_leaves or self._tables.settings.counts_checks):
+            fields["last_depth"] = self._tables.size - 1
+        self.states = [self._tables.state(**fields | counting.fields(threads)) for _ in range(threads)]
+        self._sharing = Sharing(self._tables, threads) if threads > 1 else None
+
+    def run(self) -> None:
+        self._tally.on_time_up = self._time_up
+        size = self._tables.size
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 8 * size + 1000))  # for when the JIT is off
+        usual_stack = threading.stack_size(STACK_BYTES + STACK_BYTES_A_LEVEL * 4 * math.ceil(size / 4))
+        try:
+            with ThreadPoolExecutor(len(self.states)) as pool:
+                try:
+                    list(pool.map(self._work, self.states))
+                finally:
+                    self.stop()
+        finally:
+            threading.stack_size(usual_stack)
+            self._report()
+        if self._is_out_of_time:
+            raise TimeUp
+
+    def stop(self) -> None:
+        for s in self.states:
+            s.stop = 1
+
+    def _time_up(self) -> None:
+        self._is_out_of_time = True
+        self.stop()
+
+    def _work(self, s: State) -> None:
+        try:
+            for subproblem, (first_row, fields) in enumerate(self._counting.roots()):
+                if s.stop:
+                    break
+                self._tables.reset(s, first_row)
+                for name, value in fields.items():
+                    setattr(s, name, value)
+                if self._sharing:
+                    self._sharing.search(s, subproblem)
+                else:
+                    search(s, 0, NONE)
+        finally:
+            if s.stop:
+                self.stop()
+
+    def _show(self, s: State, _: int, __: int) -> int:
+        with self._lock:
+            if self._wanted > 0:
+                self._wanted -= 1
+                positions = column(s, "variables", Variable, "position", self._tables.size).tolist()
+                self._tally.show(tuple(map(getitem, self._tables.problem.domains, positions)))
+            if self._wanted == 0 and self._tally.task.shown >= self._tally.limit:
+                self.stop()
+        return 0
+
+    def _report(self) -> None:
+        tally = self._tally
+        tally.depths = Depths(self._by_depth("nodes").tolist(), self._by_depth("promising").tolist())
+        solutions, fingerprint, figures = self._counting.total(self.states, sum(tally.depths.nodes))
+        tally.count = int(min(solutions, tally.limit))
+        tally.figures |= figures
+        if fingerprint is None:
+            tally.fingerprint = None
+        elif tally.fingerprint:
+            tally.fingerprint.total = fingerprint
+
+    def _by_depth(self, counter: str) -> Words:
+        each = np.array([column(s, "levels", Level, counter, self._tables.size) for s in self.states])
+        shared = self._sharing.depth if self._sharing else 0  # every thread walks these levels
+        return np.concatenate([each[:, :shared].max(axis=0), each[:, shared:].sum(axis=0)])

@@ -1,0 +1,152 @@
+"""Collects a problem's variables and constraints as the flat arrays that the kernel reads."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, chain
+from typing import Any, TypeVar
+
+import numpy as np
+
+from cpcompare.model.tabulate import Tabulator
+from cpcompare.search.bitset.native.bits import signed
+from cpcompare.search.bitset.native.lanes import CHUNK_WORDS, LANE_WIDTHS
+from cpcompare.search.bitset.native.records import Words
+from cpcompare.search.bitset.state import NONE, Kind
+
+MOST_ROW_WORDS = 128  # above this, copying a whole row at each node costs more than a trail
+
+Fields = tuple[int, ...]
+Derived = TypeVar("Derived")
+
+
+class Layout:
+    """Each list holds the fields of the records of the same name in the State, in order."""
+
+    def __init__(self, domains: Sequence[Sequence[int]], may_use_lanes: bool) -> None:
+        self.domains = domains
+        self.sizes = list(map(len, domains))
+        self.lane_width = _lane_width(self.sizes) if may_use_lanes else 0
+        self.starts, bits = _place(self.sizes, self.lane_width)
+        self.words = -(-bits // (64 * CHUNK_WORDS)) * CHUNK_WORDS
+        self.tabulator = Tabulator()
+
+        self.links: list[list[Fields]] = [[] for _ in domains]
+        self.linked: list[Sequence[int]] = []  # the scopes of the constraints that became links
+        self.claims: list[Words] = []
+        self.claim_count = self.longest_run = 0
+        self.constraints: list[Fields] = []
+        self.watches: list[list[int]] = [[] for _ in domains]
+        self.parts: list[Fields] = []
+        self.terms: list[Fields] = []
+        self.sides: list[Fields] = []
+        self.memory_words = 2 * self.words * (len(domains) + 1) if self.lane_width else self.words
+        self.scratch_words = len(domains)
+        self.stack_words = 0
+        self.diagram_nodes = 0
+        self.values = [NONE] * len(domains)
+        self._numbers: list[Any] = [np.zeros(0, np.int64)]
+        self._number_count = 0
+        self._stored: dict[int, int] = {}
+        self._derived: dict[object, tuple[object, Any]] = {}
+
+    def store(self, numbers: Any) -> int:
+        """Where these integers are in `numbers`. An object that is stored twice takes room once."""
+        if id(numbers) not in self._stored:
+            self._stored[id(numbers)] = self._number_count
+            self._numbers.append(numbers)
+            self._number_count += len(numbers)
+        return self._stored[id(numbers)]
+
+    def once(self, source: object, derive: Callable[[], Derived]) -> Derived:
+        """What `derive` made of this object the first time, since many constraints share one table or domain."""
+        key = id(source), derive.__code__
+        if key not in self._derived:
+            self._derived[key] = source, derive()  # the source is kept, so that no other object takes its id
+        derived: Derived = self._derived[key][1]
+        return derived
+
+    def add(self, kind: Kind, group: int, parts: Iterable[Fields], *details: int) -> None:
+        """The details are the constraint's `table`, `low`, `high` and `words`, as far as its kind uses them."""
+        start = len(self.parts)
+        self.parts += parts
+        self.constraints.append((kind, group, start, len(self.parts), *details, *[0] * (4 - len(details))))
+
+    def scope(self, constraint: Fields) -> list[int]:
+        return list(dict.fromkeys(part[0] for part in self.parts[constraint[2] : constraint[3]]))
+
+    def allot(self, words: int) -> int:
+        """Where a new stretch of memory begins. It starts as zeros, and the trail restores it."""
+        self.memory_words += words
+        return self.memory_words - words
+
+    def most_exclusions(self) -> int:
+        """No value has more: each of its links leads to at most every word of a domain, or one run of claims."""
+        links = max(map(len, self.links))
+        return links * (max(self.sizes) // 64 + 1 + self.longest_run)
+
+    def reserve(self, scratch_words: int) -> None:
+        self.scratch_words = max(self.scratch_words, scratch_words)
+
+    def first_row(self) -> Words:
+        """Every declared value and, with lanes, the ranks."""
+        edges = np.zeros(64 * self.words + 1, np.int8)
+        starts = np.array(self.starts)
+        np.add.at(edges, starts, 1)
+        np.add.at(edges, starts + self.sizes, -1)
+        row = packed(np.cumsum(edges[:-1], dtype=np.int8))
+        if not self.lane_width:
+            return row
+        ranks = np.full(64 * self.words // self.lane_width, NONE, f"int{self.lane_width}")
+        ranks[: len(self.sizes)] = range(len(self.sizes))
+        return np.concatenate([row, ranks.view(np.int64)])
+
+    def arrays(self, neighbours: Sequence[Sequence[int]]) -> dict[str, Words]:
+        """The State's arrays that describe the problem."""
+        literals, links, watches, nearby = (
+            accumulate(counts, initial=0)
+            for counts in (self.sizes, map(len, self.links), map(len, self.watches), map(len, neighbours))
+        )
+        # An extra variable ends the last one's ranges. Always at position 0, it also stands in for a missing partner.
+        sizes, positions = [*self.sizes, 0], [NONE] * len(self.sizes) + [0]
+        ranges = zip(literals, [*self.values, 0], links, watches, nearby, positions, strict=True)
+        variables = [
+            (start >> 6, start & 63, signed(2 ** min(size, 64) - 1), -(-size // 64) or 1, size, *rest, index, 1, 0, 0)
+            for index, (start, size, rest) in enumerate(zip([*self.starts, 0], sizes, ranges, strict=True))
+        ]
+        listed = {
+            "variables": variables,
+            "links": [link for links_of_one in self.links for link in sorted(links_of_one)],
+            "constraints": self.constraints,
+            "parts": self.parts,
+            "terms": self.terms,
+            "sides": self.sides,
+            "watches": list(chain.from_iterable(self.watches)),
+            "neighbours": list(chain.from_iterable(neighbours)),
+        }
+        return {name: np.array(items, np.int64) for name, items in listed.items()} | {
+            "claims": np.concatenate(self.claims or self._numbers[:1]),
+            "numbers": np.concatenate(self._numbers, dtype=np.int64, casting="unsafe"),
+        }
+
+
+def packed(truths: Any) -> Words:
+    """The last axis of an array of truths as bitsets, flattened."""
+    padded = np.zeros((*truths.shape[:-1], -(-truths.shape[-1] // 64) * 64 or 64), np.bool_)
+    padded[..., : truths.shape[-1]] = truths
+    return np.packbits(padded, bitorder="little").view("<i8")
+
+
+def _lane_width(sizes: list[int]) -> int:
+    fitting = (width for width in LANE_WIDTHS if max(sizes) <= width and len(sizes) * width <= 64 * MOST_ROW_WORDS)
+    return next(fitting, 0)
+
+
+def _place(sizes: list[int], lane_width: int) -> tuple[list[int], int]:
+    """The first bit of each domain, and the bits in all. A domain shares a word only if it fits in it."""
+    starts, free = [], 0
+    for size in sizes:
+        width = lane_width or (max(size, 1) if size <= 64 else -(-size // 64) * 64)
+        if free % 64 + width > 64:
+            free = -(-free // 64) * 64
+        starts.append(free)
+        free += width
+    return starts, free

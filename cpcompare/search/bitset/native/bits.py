@@ -1,0 +1,98 @@
+"""Operations on one 64-bit word, held as a signed integer, that compile to an instruction or two."""
+
+import ctypes
+from typing import Any
+
+from llvmlite import ir
+
+from cpcompare.model.fingerprint import PRIME
+from cpcompare.search.bitset.native.jit import inline, primitive
+from cpcompare.search.bitset.native.records import WORD
+
+ALL = -1
+HOOK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
+"""A function outside the kernel, compiled or not. It takes the search's state and two integers."""
+
+_NEVER_ZERO = ir.IntType(1)(1)
+
+
+def signed(number: int) -> int:
+    return (number + 2**63) % 2**64 - 2**63
+
+
+@primitive(lambda builder, word: builder.ctpop(word))
+def count(word: int) -> int:
+    return (word % 2**64).bit_count()
+
+
+@primitive(lambda builder, word: builder.cttz(word, _NEVER_ZERO))
+def lowest(word: int) -> int:
+    return (word & -word).bit_length() - 1
+
+
+@primitive(lambda builder, word: builder.xor(builder.ctlz(word, _NEVER_ZERO), WORD(63)))
+def highest(word: int) -> int:
+    return (word % 2**64).bit_length() - 1
+
+
+@primitive(lambda builder, word: builder.and_(word, builder.sub(word, WORD(1))))
+def without_lowest(word: int) -> int:
+    return signed(word & (word - 1))
+
+
+@primitive(lambda builder, word, places: builder.shl(word, builder.and_(places, WORD(63))))
+def up(word: int, places: int) -> int:
+    """Shift by `places % 64`, as do `down` and `bit`."""
+    return signed(word << (places & 63))
+
+
+@primitive(lambda builder, word, places: builder.lshr(word, builder.and_(places, WORD(63))))
+def down(word: int, places: int) -> int:
+    return signed(word % 2**64 >> (places & 63))
+
+
+@primitive(lambda builder, place: builder.shl(WORD(1), builder.and_(place, WORD(63))))
+def bit(place: int) -> int:
+    return up(1, place)
+
+
+@primitive(lambda builder, word: builder.bitreverse(word))
+def mirrored(word: int) -> int:
+    return signed(int(f"{word % 2**64:064b}"[::-1], 2))
+
+
+@primitive(lambda builder, dividend, divisor: builder.udiv(dividend, divisor))
+def quotient(dividend: int, divisor: int) -> int:
+    """Of numbers that are not negative, which spares the correction that flooring needs."""
+    return dividend // divisor
+
+
+@inline
+def span(first: int, last: int) -> int:
+    """The bits from `first` to `last`. Either may lie outside the word."""
+    return 0 if first > 63 or last < 0 else up(ALL, max(first, 0)) & down(ALL, 63 - min(last, 63))
+
+
+def _emit_times(builder: Any, left: Any, right: Any) -> Any:
+    double = ir.IntType(128)
+    product = builder.mul(builder.zext(left, double), builder.zext(right, double))
+    low = builder.and_(builder.trunc(product, WORD), WORD(PRIME))
+    folded = builder.add(low, builder.trunc(builder.lshr(product, double(61)), WORD))  # 2^61 is 1 modulo the prime
+    return builder.select(builder.icmp_unsigned("<", folded, WORD(PRIME)), folded, builder.sub(folded, WORD(PRIME)))
+
+
+@primitive(_emit_times)
+def times(left: int, right: int) -> int:
+    """The product modulo the fingerprint's prime."""
+    return left * right % PRIME
+
+
+def _emit_call(builder: Any, hook: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(WORD, [argument.type for argument in arguments])
+    return builder.call(builder.inttoptr(hook, signature.as_pointer()), arguments)
+
+
+@primitive(_emit_call)
+def call(hook: int, state: Any, first: int, second: int) -> int:
+    """Call the HOOK at an address."""
+    return int(HOOK(hook)(ctypes.addressof(state), first, second))

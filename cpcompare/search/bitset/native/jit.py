@@ -1,0 +1,106 @@
+"""How kernel functions are compiled, and where the machine code is kept."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import lowering, types
+from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import register_pass
+from numba.core.typed_passes import NativeLowering
+from numba.extending import lower_builtin, type_callable
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    """The kernel's loops are a few turns long: unrolling them and merging its functions only slows it and its build."""
+
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self.function.attributes.add("optsize")
+        if "alwaysinline" not in self.function.attributes:
+            self.function.attributes.add("noinline")
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(NativeLowering):  # type: ignore[misc]
+    _name = "bitset_lowering"
+    lowering_class = _Lower
+
+
+class _Compiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [(_Lowering if step is NativeLowering else step, name) for step, name in pipeline.passes]
+        pipeline.finalize()
+        return [pipeline]
+
+
+# The kernel allocates nothing and never divides by zero, so it does without reference counts and checks.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": _Compiler}
+_compile = partial(numba.njit, no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)
+
+
+def _cache_folder() -> Path | None:
+    """Named by all the kernel's sources: Numba notices an edit only in the file of the function that it loads."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    folder = Path(numba.config.CACHE_DIR or user_cache_path("cpcompare")) / blake2b(sources, digest_size=8).hexdigest()
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
+
+
+CACHE_FOLDER = _cache_folder()
+IS_COMPILED = not numba.config.DISABLE_JIT
+
+
+def kernel(function: Function) -> Function:
+    """A function that only other kernel functions call."""
+    compiled: Function = _compile(function, forceinline=False)  # or it would inherit its first caller's
+    return compiled
+
+
+def inline(function: Function) -> Function:
+    """A kernel function that is copied into its callers."""
+    compiled: Function = _compile(function, forceinline=True)
+    return compiled
+
+
+def compile_entry(function: Callable[..., int], state: Any) -> Any:
+    """A C function of a record and two integers. It is cached on disk with all that it calls."""
+    signature = types.int64(state._numba_type_, types.int64, types.int64)
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+    try:
+        return numba.cfunc(signature, cache=CACHE_FOLDER is not None, **OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def is_cached(function: Any) -> bool:
+    return CACHE_FOLDER is not None and any(CACHE_FOLDER.rglob(f"*.{function.__name__}-*.nbc"))
+
+
+def primitive(emit: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Compile calls of a function that returns an integer to `emit(builder, *arguments)`, in LLVM's instructions.
+
+    The function's own body defines it, and runs when the JIT is off.
+    """
+
+    def register(function: Function) -> Function:
+        def typer(*arguments: Any) -> Any:
+            plain = [types.int64 if isinstance(each, types.Integer | types.Boolean) else each for each in arguments]
+            return types.int64(*plain)
+
+        typer.pysig = numba.core.utils.pysignature(function)  # type: ignore[attr-defined]
+        type_callable(function)(lambda _: typer)
+        lower_builtin(function, types.VarArg(types.Any))(lambda _, builder, __, values: emit(builder, *values))
+        return function
+
+    return register

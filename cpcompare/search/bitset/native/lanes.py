@@ -1,0 +1,86 @@
+"""The vector step of the search on small models, where all domains lie side by side in lanes of equal width.
+
+A row is `words` words of domains, then as many of ranks. A lane's rank is its variable's index while the variable is
+free, and all ones after. A domain's size goes above its rank in a key, so one minimum finds both an emptied domain
+and the smallest one, with ties to the first.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils
+
+from cpcompare.search.bitset.native.bits import signed
+from cpcompare.search.bitset.native.jit import primitive
+from cpcompare.search.bitset.native.records import WORD, Array
+
+LANE_WIDTHS = (16, 32, 64)
+CHUNK_WORDS = 4  # rows are padded to whole chunks, which are one AVX2 register or two NEON ones
+RANK_BITS = 10
+RANK = 2**RANK_BITS - 1
+
+
+def _emit_narrow(builder: Any, memory: Any, source: Any, target: Any, masks: Any, at: Any, *rest: Any) -> Any:
+    words, width, variable = rest
+    rows = [builder.gep(memory, [source]), builder.gep(memory, [target]), builder.gep(masks, [at])]
+    key = cgutils.alloca_once(builder, WORD)
+    done = builder.append_basic_block()
+    for bits in LANE_WIDTHS:
+        with builder.if_then(builder.icmp_signed("==", width, WORD(bits)), likely=True):
+            builder.store(_emit_for_width(builder, ir.IntType(bits), rows, words, variable), key)
+            builder.branch(done)
+    builder.unreachable()
+    builder.position_at_end(done)
+    return builder.load(key)
+
+
+def _emit_for_width(builder: Any, lane: Any, rows: list[Any], words: Any, variable: Any) -> Any:
+    vector = ir.VectorType(lane, CHUNK_WORDS * 64 // lane.width)
+    source, target, mask = rows
+
+    def llvm(name: str, result: Any, *arguments: Any) -> Any:
+        signature = ir.FunctionType(result, [vector] * len(arguments))
+        full_name = f"llvm.{name}.v{vector.count}i{lane.width}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), arguments)
+
+    def chunk(row: Any, *offsets: Any) -> Any:
+        for offset in offsets:
+            row = builder.gep(row, [offset])
+        return builder.bitcast(row, vector.as_pointer())
+
+    def keys_of_chunk(word: Any) -> Any:
+        domains = builder.and_(builder.load(chunk(source, word), align=8), builder.load(chunk(mask, word), align=8))
+        ranks = builder.load(chunk(source, words, word), align=8)
+        ranks = builder.or_(ranks, builder.sext(builder.icmp_unsigned("==", ranks, assigned), vector))
+        builder.store(domains, chunk(target, word), align=8)
+        builder.store(ranks, chunk(target, words, word), align=8)
+        return builder.or_(builder.shl(llvm("ctpop", vector, domains), vector([RANK_BITS] * vector.count)), ranks)
+
+    in_first_lane = builder.insert_element(vector(None), builder.trunc(variable, lane), ir.IntType(32)(0))
+    assigned = builder.shuffle_vector(in_first_lane, vector(None), ir.VectorType(ir.IntType(32), vector.count)(None))
+    least = cgutils.alloca_once_value(builder, keys_of_chunk(WORD(0)))
+    with cgutils.for_range_slice(builder, WORD(CHUNK_WORDS), words, WORD(CHUNK_WORDS), WORD) as (word, _):
+        builder.store(llvm("umin", vector, builder.load(least), keys_of_chunk(word)), least)
+    return builder.sext(llvm("vector.reduce.umin", lane, builder.load(least)), WORD)
+
+
+@primitive(_emit_narrow)
+def narrow(
+    memory: Array[int], source: int, target: int, masks: Array[int], at: int, words: int, width: int, variable: int
+) -> int:
+    """Write the source row, ANDed with a row of masks and with the variable no longer free, as the target row.
+
+    Returns the least key of a free variable, or -1 if none is free.
+    """
+    ones, keys = 2**width - 1, []
+    for word in range(words):
+        domains = memory[target + word] = memory[source + word] & masks[at + word]
+        ranks = memory[source + words + word]
+        for shift in range(0, 64, width):
+            rank = ranks >> shift & ones
+            if rank == variable:
+                ranks |= ones << shift
+            elif rank != ones:
+                keys.append((domains >> shift & ones).bit_count() << RANK_BITS | rank)
+        memory[target + words + word] = signed(ranks)
+    return min(keys, default=-1)

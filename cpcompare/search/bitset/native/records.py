@@ -1,0 +1,173 @@
+"""Records of 64-bit fields that Python reads through ctypes, and compiled code through one bare pointer.
+
+Numba's own containers travel as dozens of words, which a recursive call would copy at every node.
+"""
+
+import ctypes
+import operator
+import struct
+import typing
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba.core import types
+from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_setattr_generic
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
+from numba.extending import models, register_model, type_callable
+from numpy.typing import NDArray
+
+Item = TypeVar("Item")
+Words: TypeAlias = NDArray[np.int64]
+Changing: TypeAlias = Annotated[int, "changing"]
+"""A field that compiled code may write. It may keep any other field in a register."""
+
+WORD = ir.IntType(64)
+CACHE_LINE_WORDS = 16
+
+
+class Array(Protocol[Item]):
+    """A pointer to integers or to records. As in C, it has no length and no bounds check."""
+
+    def __getitem__(self, index: int, /) -> Item: ...
+
+    def __setitem__(self, index: int, item: Item, /) -> None: ...
+
+
+def record(declared: type[Item]) -> type[Item]:
+    """Turn a class whose fields are `int`, `Changing`, `Array[int]` or `Array[a record]` into a ctypes structure."""
+    hints = declared.__annotations__
+    members = {name: getattr(declared, name) for name in ("__module__", "__doc__", "__annotations__")}
+    members["_fields_"] = [(name, _c_type(hint)) for name, hint in hints.items()]
+    structure: Any = type(declared.__name__, (ctypes.Structure,), members)
+    structure._numba_type_ = _Pointer(structure)
+    return typing.cast(type[Item], structure)
+
+
+def filled(kind: type[Item], fields: dict[str, Any]) -> Item:
+    """A record with these fields, and zeros in the others. It keeps alive the arrays and records that it points to."""
+    assert fields.keys() <= kind.__annotations__.keys()
+    made: Any = kind()
+    made.referents = fields
+    words = [_word(fields.get(name, 0)) for name in kind.__annotations__]
+    struct.pack_into(f"{len(words)}q", made, 0, *words)
+    return typing.cast(Item, made)
+
+
+def referent(holder: object, field: str) -> Any:
+    """The array or record that a field was `filled` with."""
+    return holder.referents[field]  # type: ignore[attr-defined]
+
+
+def zeros(count: int) -> Words:
+    """Pages that are never written take no memory. The padding keeps two threads' arrays off one cache line."""
+    return np.zeros(count + 2 * CACHE_LINE_WORDS, np.int64)[CACHE_LINE_WORDS:-CACHE_LINE_WORDS]
+
+
+def blank(kind: type, count: int) -> Words:
+    """Zeroed room for records."""
+    return zeros(count * len(_names(kind)))
+
+
+def column(holder: object, array: str, kind: type, field: str, count: int) -> Words:
+    """One field of the first records in one of a record's arrays, as a view."""
+    names = _names(kind)
+    words = (ctypes.c_int64 * (count * len(names))).from_address(ctypes.addressof(getattr(holder, array)[0]))
+    return np.frombuffer(memoryview(words), np.int64)[names.index(field) :: len(names)]
+
+
+def reader(kind: type[Item]) -> Callable[[int], Item]:
+    """A function, for Python and compiled code alike, from an address to the record that is there."""
+    structure: Any = kind
+
+    def at(address: int) -> Item:
+        return typing.cast(Item, structure.from_address(address))
+
+    type_callable(at)(lambda _: lambda address: structure._numba_type_)
+    lower_builtin(at, types.int64)(lambda _, builder, __, values: builder.inttoptr(values[0], WORD.as_pointer()))
+    return at
+
+
+def _word(value: Any) -> int:
+    if isinstance(value, np.ndarray):
+        return int(value.__array_interface__["data"][0])
+    return value if isinstance(value, int) else ctypes.addressof(value)
+
+
+@cache
+def _names(kind: type) -> list[str]:
+    return list(kind.__annotations__)
+
+
+def _is_array(hint: Any) -> bool:
+    return getattr(hint, "__origin__", None) is Array
+
+
+def _c_type(hint: Any) -> Any:
+    if not _is_array(hint):
+        return ctypes.c_int64
+    (item,) = typing.get_args(hint)
+    return ctypes.POINTER(ctypes.c_int64 if item is int else item)
+
+
+class _Pointer(types.Type):  # type: ignore[misc]
+    """Numba's type for a record, and for an array of them."""
+
+    def __init__(self, structure: type) -> None:
+        self.structure = structure
+        super().__init__(structure.__name__)
+
+    def type_of(self, field: str) -> Any:
+        hint = self.structure.__annotations__[field]
+        if not _is_array(hint):
+            return types.int64
+        (item,) = typing.get_args(hint)
+        return types.CPointer(types.int64) if item is int else item._numba_type_
+
+    def address_of(self, field: str, context: Any, builder: Any, pointer: Any) -> Any:
+        address = builder.gep(pointer, [WORD(_names(self.structure).index(field))], inbounds=True)
+        return builder.bitcast(address, context.get_value_type(self.type_of(field)).as_pointer())
+
+
+@register_model(_Pointer)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _Pointer) -> None:
+        super().__init__(manager, kind, WORD.as_pointer())
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):  # type: ignore[misc]
+    key = _Pointer
+
+    def generic_resolve(self, kind: _Pointer, field: str) -> Any:
+        return kind.type_of(field) if field in kind.structure.__annotations__ else None
+
+
+@infer_global(operator.getitem)
+class _Items(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, arguments: Any, _: Any) -> Any:
+        return arguments[0](arguments[0], types.int64) if isinstance(arguments[0], _Pointer) else None
+
+
+@lower_getattr_generic(_Pointer)  # type: ignore[untyped-decorator]
+def _read(context: Any, builder: Any, kind: _Pointer, pointer: Any, field: str) -> Any:
+    value = builder.load(kind.address_of(field, context, builder, pointer))
+    if kind.structure.__annotations__[field] is not Changing:
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return value
+
+
+@lower_setattr_generic(_Pointer)  # type: ignore[untyped-decorator]
+def _write(context: Any, builder: Any, signature: Any, values: Any, field: str) -> None:
+    kind, value_type = signature.args
+    assert kind.structure.__annotations__[field] is Changing, f"{kind}.{field} is not declared as Changing"
+    value = context.cast(builder, values[1], value_type, types.int64)
+    builder.store(value, kind.address_of(field, context, builder, values[0]))
+
+
+@lower_builtin(operator.getitem, _Pointer, types.int64)  # type: ignore[untyped-decorator]
+def _item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    offset = builder.mul(values[1], WORD(len(_names(signature.return_type.structure))))
+    return builder.gep(values[0], [offset], inbounds=True)

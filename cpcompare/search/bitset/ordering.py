@@ -1,0 +1,41 @@
+"""Which variable comes next, and in what order its values are tried."""
+
+from cpcompare.search.bitset.domains import size
+from cpcompare.search.bitset.native.bits import call
+from cpcompare.search.bitset.native.jit import inline, kernel
+from cpcompare.search.bitset.native.lanes import RANK
+from cpcompare.search.bitset.state import Order, State
+
+
+@inline
+def next_variable(s: State, depth: int) -> int:
+    if s.keeps_path:
+        return choose_among(s, depth, s.size)
+    return s.smallest & RANK if s.order == Order.DOM else depth
+
+
+@kernel
+def choose_among(s: State, depth: int, stop: int) -> int:
+    """Move the best of the free variables `path[depth:stop]` to the front of them. Ties go to the first declared."""
+    best = s.path[depth]
+    if s.order == Order.PLUG_IN:
+        best = call(s.variable_order, s, depth, stop)
+    elif s.order != Order.INPUT or stop < s.size or best != depth:
+        best_size, best_weight = 1, 0
+        for index in range(depth, stop):
+            variable = s.path[index]
+            values = 1 if s.order == Order.INPUT else size(s, variable)
+            weight = s.variables[variable].weight if s.order == Order.DOM_WDEG and depth >= s.shared_depth else 1
+            lead = best_size * weight - values * best_weight  # compares size over weight without dividing
+            if lead > 0 or (lead == 0 and variable < best):
+                best, best_size, best_weight = variable, values, weight
+    put_on_path(s, depth, best)
+    return best
+
+
+@inline
+def put_on_path(s: State, depth: int, variable: int) -> None:
+    displaced, place = s.path[depth], s.variables[variable].depth
+    s.path[depth], s.path[place] = variable, displaced
+    s.variables[displaced].depth = place
+    s.variables[variable].depth = depth

@@ -1,0 +1,192 @@
+"""Is this state promising? The three strengths of answer: checking, forward checking and arc consistency."""
+
+from cpcompare.search.bitset.backjumping import add_blame, blame_on_assignment, clear_reason
+from cpcompare.search.bitset.constraints.diagram import filter_diagram
+from cpcompare.search.bitset.constraints.differences import filter_differences
+from cpcompare.search.bitset.constraints.distinct import filter_distinct
+from cpcompare.search.bitset.constraints.formula import filter_formula
+from cpcompare.search.bitset.constraints.lookup import filter_lookup
+from cpcompare.search.bitset.constraints.sums import filter_sum
+from cpcompare.search.bitset.domains import enqueue, is_empty, size, write
+from cpcompare.search.bitset.native.bits import bit, count, up
+from cpcompare.search.bitset.native.jit import inline, kernel
+from cpcompare.search.bitset.native.lanes import RANK, narrow
+from cpcompare.search.bitset.pairs import earliest_conflict, filter_neighbours
+from cpcompare.search.bitset.state import NONE, Constraint, Kind, Prune, State
+
+
+@inline
+def is_promising(s: State, depth: int, variable: int, position: int) -> bool:
+    """Assign the value, and prune. The caller restores the domains."""
+    s.variables[variable].position = position
+    if not s.lane_width or s.attributes:
+        return _prune_step_by_step(s, depth, variable)
+    # Forward checking on every pair at once, which also finds the smallest domain.
+    row = 2 * s.words * (depth + 1)
+    support = (s.variables[variable].literal + position) * s.words
+    key = narrow(s.memory, row - 2 * s.words, row, s.supports, support, s.words, s.lane_width, variable)
+    s.row, s.smallest = row, key
+    return not 0 <= key <= RANK and (not s.constraint_count or _filter_constraints_on(s, depth, variable))
+
+
+@inline
+def _filter(s: State, constraint: Constraint) -> bool:
+    s.group = constraint.group
+    if s.backjumps:
+        clear_reason(s)
+        for part in range(constraint.start, constraint.stop):
+            add_blame(s, s.parts[part].variable)
+
+    if constraint.kind == Kind.SUM:
+        can_hold = filter_sum(s, constraint)
+    elif constraint.kind == Kind.LOOKUP:
+        can_hold = filter_lookup(s, constraint)
+    elif constraint.kind == Kind.DIFFERENCES:
+        can_hold = filter_differences(s, constraint)
+    elif constraint.kind == Kind.DISTINCT:
+        can_hold = filter_distinct(s, constraint)
+    elif constraint.kind == Kind.DIAGRAM:
+        can_hold = filter_diagram(s, constraint)
+    else:
+        can_hold = filter_formula(s, constraint)
+
+    if not can_hold and not s.lane_width:
+        for part in range(constraint.start, constraint.stop):
+            s.variables[s.parts[part].variable].weight += 1
+    return can_hold
+
+
+@inline
+def _is_due(s: State, constraint: Constraint) -> bool:
+    """Checking waits for all of a constraint's variables, but tests all_different pair by pair.
+
+    Arc consistency leaves to its queue whatever a smaller domain can wake.
+    """
+    if s.prune == Prune.FORWARD or constraint.kind >= Kind.DISTINCT:
+        return True
+    if s.prune == Prune.ARC:
+        return False
+    part = constraint.stop - 1
+    while part >= constraint.start and s.variables[s.parts[part].variable].position != NONE:
+        part -= 1
+    return part < constraint.start
+
+
+@inline
+def refresh_smallest(s: State) -> None:
+    ones = s.layers * s.literals * s.words
+    s.smallest = narrow(s.memory, s.row, s.row, s.supports, ones, s.words, s.lane_width, NONE)
+
+
+@kernel
+def _filter_constraints_on(s: State, depth: int, variable: int) -> bool:
+    """One pass over the variable's constraints and, at a leaf, over those that were put off until then."""
+    s.assigned = variable
+    start, stop = s.variables[variable].watches, s.variables[variable + 1].watches
+    put_off = s.constraint_count - s.early_count if depth == s.size - 1 else 0
+    for watch in range(start, stop + put_off):
+        constraint = s.constraints[s.watches[watch] if watch < stop else s.early_count + watch - stop]
+        if (watch >= stop or _is_due(s, constraint)) and not _filter(s, constraint):
+            return False
+    if s.lane_width and start < stop:
+        refresh_smallest(s)
+    return True
+
+
+@kernel
+def _reach_fixed_point(s: State, is_consistent: bool) -> bool:
+    """Revise around each variable that changed until none does. The queue ends empty, whatever happens."""
+    while s.queue_head != s.queue_tail:
+        item = s.queue[s.queue_head]
+        s.queue_head = 0 if s.queue_head == s.size + s.constraint_count else s.queue_head + 1
+        s.queued[item] = 0
+        if not is_consistent or s.stop:
+            is_consistent = False
+        elif item >= s.size:
+            is_consistent = _filter(s, s.constraints[item - s.size])
+        else:
+            is_consistent = filter_neighbours(s, item) == NONE
+            for watch in range(s.variables[item].watches, s.variables[item + 1].watches):
+                if s.constraints[s.watches[watch]].kind < Kind.DISTINCT:
+                    enqueue(s, s.size + s.watches[watch])
+    return is_consistent
+
+
+@kernel
+def _pairs_allow(s: State, variable: int) -> bool:
+    """Checking or forward checking, with the count of checks that testing one pair of values at a time would make."""
+    start = s.variables[variable].neighbours
+    stop = s.variables[variable + 1].neighbours if s.counts_checks else start
+    if s.prune == Prune.CHECK:
+        clear_reason(s)
+        culprit = earliest_conflict(s, variable)
+        deepest = s.variables[variable if culprit == NONE else culprit].depth
+        for index in range(start, stop):
+            s.checks += s.variables[s.neighbours[index]].depth <= deepest
+        return culprit == NONE
+
+    for index in range(start, stop):
+        other = s.neighbours[index]
+        s.scratch[index - start] = size(s, other) if s.variables[other].position == NONE else 0
+    emptied = filter_neighbours(s, variable)
+    for index in range(start, stop):
+        if emptied == NONE or s.neighbours[index] <= emptied:
+            s.checks += s.scratch[index - start]
+    return emptied == NONE
+
+
+@inline
+def _layers_allow(s: State, depth: int, variable: int) -> bool:
+    """The vector step once for each group, to see what each removes."""
+    place = s.variables[variable]
+    source, s.row = s.row, s.row + 2 * s.words
+    failed_group = NONE
+    for group in range(s.layers):
+        support = (group * s.literals + place.literal + place.position) * s.words
+        removed = -count(s.memory[source + place.word] & up(place.mask ^ bit(place.position), place.shift))  # its own
+        for word in range(s.words):
+            removed += count(s.memory[source + word] & ~s.supports[support + word])
+        s.removals[(depth + 1) * s.groups + group] += removed
+        s.smallest = narrow(s.memory, source, s.row, s.supports, support, s.words, s.lane_width, variable)
+        source = s.row
+        if failed_group == NONE and 0 <= s.smallest <= RANK:
+            failed_group = group
+    s.group = failed_group
+    return failed_group == NONE
+
+
+@kernel
+def _prune_step_by_step(s: State, depth: int, variable: int) -> bool:
+    s.depth = depth
+    if s.lane_width:
+        return _layers_allow(s, depth, variable) and _filter_constraints_on(s, depth, variable)
+
+    place = s.variables[variable]
+    for word in range(place.words):
+        others = up(place.mask ^ (bit(place.position) if word == place.position >> 6 else 0), place.shift)
+        if s.memory[place.word + word] & others:
+            write(s, place.word + word, s.memory[place.word + word] & ~others)
+    blame_on_assignment(s, depth, variable)
+
+    if s.prune != Prune.ARC:
+        return _pairs_allow(s, variable) and _filter_constraints_on(s, depth, variable)
+    enqueue(s, variable)
+    return _reach_fixed_point(s, _filter_constraints_on(s, depth, variable))
+
+
+@kernel
+def root_is_promising(s: State) -> bool:
+    """Before any assignment, each constraint filters once, or under `arc` to a fixed point."""
+    s.depth = s.assigned = s.group = NONE
+    if s.prune == Prune.CHECK:
+        return True
+    is_consistent = True
+    for variable in range(s.size):
+        is_consistent &= not is_empty(s, variable)
+        if s.prune == Prune.ARC:
+            enqueue(s, variable)
+    for index in range(s.early_count):
+        is_consistent = is_consistent and _filter(s, s.constraints[index])
+    if s.lane_width:
+        refresh_smallest(s)
+    return _reach_fixed_point(s, is_consistent)

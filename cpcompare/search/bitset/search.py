@@ -1,0 +1,90 @@
+"""The recursive search."""
+
+from cpcompare.model.fingerprint import PRIME
+from cpcompare.search.bitset.backjumping import blame_everything, close_conflicts, jumps_over, open_conflicts
+from cpcompare.search.bitset.domains import domain, restore, size
+from cpcompare.search.bitset.hooks import entry
+from cpcompare.search.bitset.native.bits import call, lowest, times, without_lowest
+from cpcompare.search.bitset.native.jit import inline, kernel
+from cpcompare.search.bitset.ordering import next_variable
+from cpcompare.search.bitset.pruning import is_promising, root_is_promising
+from cpcompare.search.bitset.state import NONE, State
+from cpcompare.search.bitset.watching import leave, review, steer
+
+
+@kernel
+def extend(s: State, depth: int, variable: int) -> None:
+    """Try each value of the variable, and search on below those that are promising."""
+    level, row, trail_size = s.levels[depth], s.row, s.trail_size
+    open_conflicts(s, depth, variable)
+    for word in range(s.variables[variable].words):
+        untried = domain(s, variable, word)
+        while untried:
+            position = 64 * word + lowest(untried)
+            untried = without_lowest(untried)
+            if s.value_order:
+                position = steer(s, depth, variable, position)
+                if position == NONE:
+                    continue
+
+            level.nodes += 1
+            promising = is_promising(s, depth, variable, position)
+            if s.is_watched:
+                promising = review(s, depth, promising)
+            if promising:
+                level.promising += 1
+                if depth + 1 < s.last_depth:
+                    extend(s, depth + 1, next_variable(s, depth + 1))
+                else:
+                    _finish(s, depth + 1)
+                if s.is_watched:
+                    leave(s, depth)
+
+            restore(s, row, trail_size)
+            s.variables[variable].position = NONE
+            if s.stop or (s.backjumps and jumps_over(s, depth, promising)):
+                return
+    close_conflicts(s, depth)
+
+
+@kernel
+def _finish(s: State, depth: int) -> None:
+    if s.handover:
+        call(s.handover, s, depth, 0)
+    elif depth == s.size:
+        accept(s)
+    else:  # filtering has left the last variable only values that complete a solution
+        solutions = size(s, next_variable(s, depth))
+        s.levels[depth].nodes += solutions
+        s.levels[depth].promising += solutions
+        s.count += solutions
+        blame_everything(s)
+
+
+@inline
+def accept(s: State) -> None:
+    s.count += 1
+    if s.count >= s.limit:
+        s.stop = 1
+    blame_everything(s)
+    if s.fingerprints:
+        product = 1
+        for index in range(s.size):
+            product = times(product, s.weights[s.variables[index].literal + s.variables[index].position])
+        s.fingerprint = (s.fingerprint + product) % PRIME
+    if s.shown:
+        s.shown -= 1
+        call(s.on_solution, s, 0, 0)
+
+
+@entry
+def search(s: State, depth: int, variable: int) -> int:
+    """Search below the current node: on this variable or, with NONE, as the options say. Depth 0 is the root."""
+    if variable != NONE:
+        extend(s, depth, variable)
+    elif depth > 0 or root_is_promising(s):
+        if depth < s.last_depth:
+            extend(s, depth, next_variable(s, depth))
+        else:
+            _finish(s, depth)
+    return 0

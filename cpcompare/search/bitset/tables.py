@@ -1,0 +1,119 @@
+"""A problem ready to search: the tables that all threads share, and a fresh State for each."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cpcompare.model.fingerprint import Fingerprint
+from cpcompare.model.problem import Problem
+from cpcompare.search.bitset.layout import Layout
+from cpcompare.search.bitset.native.bits import ALL
+from cpcompare.search.bitset.native.records import Words, blank, filled, referent, zeros
+from cpcompare.search.bitset.pairs import fill_supports
+from cpcompare.search.bitset.settings import Settings
+from cpcompare.search.bitset.state import Exclusion, Kind, Level, Prune, State
+from cpcompare.search.bitset.translation import Translation
+
+ENDLESS = 2**63 - 1
+MOST_LAYERS = 16
+
+
+class Tables:
+    def __init__(self, problem: Problem, settings: Settings, fingerprint: Fingerprint | None = None) -> None:
+        self.problem, self.settings = problem, settings
+        self.size = len(problem.variables)
+        self.groups = list(dict.fromkeys(constraint.group for constraint in problem.constraints))
+        layers = max(1, len(self.groups)) if settings.attributes else 1
+        self.layout = layout = Layout(problem.domains, settings.may_use_lanes and layers <= MOST_LAYERS)
+        self.early_count = Translation(problem, layout, settings.prune is Prune.CHECK, settings.late).early_count
+        self.literals = sum(layout.sizes)
+        self.first_row = layout.first_row()
+
+        wants_neighbours = settings.counts_checks or settings.shows_neighbours
+        neighbours = self._neighbours() if wants_neighbours else [[]] * self.size
+        self._shared: dict[str, Any] = {**layout.arrays(neighbours), "layers": layers}
+        if fingerprint:
+            by_variable = zip(fingerprint.weights, layout.domains, strict=True)
+            weights = (of_value[value] for of_value, domain in by_variable for value in domain)
+            self._shared |= {"weights": np.fromiter(weights, np.int64, self.literals), "fingerprints": True}
+        if layout.lane_width:
+            self._shared["supports"] = np.full((layers * self.literals + 1) * layout.words, ALL)
+            fill_supports(self.state())
+
+    @cached_property
+    def scopes(self) -> list[Sequence[int]]:
+        """The variables of each constraint that has two or more."""
+        others = map(self.layout.scope, self.layout.constraints)
+        return [scope for scope in (*self.layout.linked, *others) if len(scope) > 1]
+
+    @property
+    def settles_last_variable(self) -> bool:
+        """Whether every value that filtering leaves to the last variable completes a solution."""
+        # Two terms of an all_different that end on the same variable meet only when it is assigned.
+        is_exact = all(constraint[0] < Kind.DISTINCT for constraint in self.layout.constraints)
+        return is_exact and self.settings.prune is not Prune.CHECK and not self.settings.late
+
+    def state(self, **fields: Any) -> State:
+        """At the root, with nothing counted. `fields` add hooks, or replace what is set here."""
+        settings, layout, size = self.settings, self.layout, self.size
+        blame_words = -(-size // 64) if settings.backjump else 0
+        groups = len(self.groups) + 1  # the last is the extra test's
+        queue_length = size + len(layout.constraints)
+        exclusions = layout.most_exclusions() + 1
+        # Along one path, each change takes a value away, marks a difference, or adds a depth to a variable's blame.
+        changes = self.literals + 2 * len(layout.sides) + min(self.literals + size, 65 * size) * blame_words
+        own = {
+            "size": size,
+            "variables": self._shared["variables"].copy(),
+            "constraint_count": len(layout.constraints),
+            "early_count": self.early_count,
+            "prune": settings.prune,
+            "order": settings.order,
+            "backjumps": settings.backjump,
+            "attributes": settings.attributes,
+            "counts_checks": settings.counts_checks,
+            "is_watched": settings.attributes or "extra_test" in fields or "on_node" in fields,
+            "last_depth": size,
+            "memory": zeros(layout.memory_words + size * blame_words),
+            "words": layout.words,
+            "lane_width": layout.lane_width,
+            "literals": self.literals,
+            "trail": zeros(2 * changes),
+            "notes_removals": settings.attributes or not layout.lane_width,
+            "path": np.arange(size),
+            "keeps_path": not layout.lane_width,
+            "blame": layout.memory_words,
+            "blame_words": blame_words,
+            "reason": zeros(blame_words),
+            "conflicts": zeros(size * blame_words),
+            "queue": zeros(queue_length + 1),
+            "queued": zeros(queue_length),
+            "found": blank(Exclusion, exclusions),
+            "kept": blank(Exclusion, exclusions),
+            "scratch": zeros(layout.scratch_words),
+            "stack": zeros(layout.stack_words),
+            "marks": zeros(layout.words),
+            "visits": zeros(layout.diagram_nodes),
+            "levels": blank(Level, size),
+            "limit": ENDLESS,
+            "groups": groups,
+            "failures": zeros((size + 1) * groups * settings.attributes),
+            "removals": zeros((size + 1) * groups * settings.attributes),
+        }
+        s = filled(State, self._shared | own | fields)
+        self.reset(s, self.first_row)
+        return s
+
+    def reset(self, s: State, first_row: Words) -> None:
+        """Back to a root with these domains. The counters go on."""
+        referent(s, "memory")[: len(first_row)] = first_row
+        s.trail_size = 0
+
+    def _neighbours(self) -> list[list[int]]:
+        neighbours: list[set[int]] = [set() for _ in range(self.size)]
+        for scope in self.scopes:
+            for variable in scope:
+                neighbours[variable].update(scope)
+        return [sorted(others - {variable}) for variable, others in enumerate(neighbours)]

@@ -1,0 +1,150 @@
+"""Chooses, for each constraint of a problem, the kind of compiled constraint that serves it best."""
+
+import math
+from collections.abc import Collection
+from itertools import combinations
+
+from cpcompare.model.bounds import magnitude
+from cpcompare.model.constraints import AllDifferent, Regular, Table
+from cpcompare.model.expressions import And, Comparison, Element, Expression, Not, Or, Relation, Variable
+from cpcompare.model.forms import Listing, conjuncts, listing, merge_by_scope, pairwise
+from cpcompare.model.problem import Problem
+from cpcompare.model.tabulate import is_listed
+from cpcompare.search.bitset.constraints.diagram import add_regular, add_rows
+from cpcompare.search.bitset.constraints.differences import Differences, add_differences, as_differences
+from cpcompare.search.bitset.constraints.distinct import add_distinct
+from cpcompare.search.bitset.constraints.formula import add_formula
+from cpcompare.search.bitset.constraints.links import add_claims, add_pair
+from cpcompare.search.bitset.constraints.lookup import add_lookup
+from cpcompare.search.bitset.constraints.sums import add_sum
+from cpcompare.search.bitset.layout import Layout
+from cpcompare.search.integers import refuse_large_numbers
+
+BITS = 61  # leaves room for a sum's slack in 64
+LARGEST_PAIR = 2**18  # combinations of values, up to which a constraint is tabulated
+LARGEST_LISTED = 2**25
+LARGEST_LOOKUP = 2**14
+ALWAYS_TABULATED = 2**10
+TABULATION_BUDGET = 2**23  # evaluations in all, after which only the smallest constraints are
+
+
+class Translation:
+    """Lays a problem out. Constraints of the `late` groups are tested only at the leaves.
+
+    With `whole`, no constraint is split or tested before all its variables have values, as checking demands.
+    """
+
+    def __init__(self, problem: Problem, layout: Layout, whole: bool, late: Collection[str]) -> None:
+        self._variables, self._layout, self._whole = problem.variables, layout, whole
+        self._bundles: list[tuple[set[int], list[Differences]]] = []
+        by_group: dict[str, list[Expression]] = {}
+        for condition, group in problem.constraints:
+            by_group.setdefault(group, []).append(condition)
+
+        for number, (group, conditions) in enumerate(by_group.items()):
+            if group not in late:
+                self._add_group(number, conditions)
+        self.early_count = len(layout.constraints)
+        for index, constraint in enumerate(layout.constraints):
+            scope = layout.scope(constraint)
+            for variable in scope if whole or len(scope) > 1 else ():  # filtering settles one variable at the root
+                layout.watches[variable].append(index)
+        for number, (group, conditions) in enumerate(by_group.items()):
+            for put_off in conditions if group in late else ():
+                refuse_large_numbers([put_off], BITS)
+                add_formula(layout, number, put_off)
+
+    def _add_group(self, group: int, conditions: list[Expression]) -> None:
+        tests: list[Expression] = []
+        self._bundles = []
+        for condition in conditions:
+            for part in [condition] if self._whole else conjuncts(condition):
+                tests += self._add_all_different(group, part) if isinstance(part, AllDifferent) else self._cases(part)
+        for _, bundle in self._bundles:
+            add_differences(self._layout, group, bundle)
+        for scope, parts in merge_by_scope(tests).items():
+            # A constraint with no variable is tested with the first.
+            variables = [self._variables[index] for index in scope or (0,)]
+            if len(scope) > 2 or not self._add_tabulated(group, And(*parts) if parts[1:] else parts[0], variables):
+                for part in parts:
+                    self._add(group, part, variables)
+
+    def _add_all_different(self, group: int, condition: AllDifferent) -> list[Expression]:
+        """Returns the pairs of terms that are left to be tested as ordinary constraints."""
+        terms = condition.operands
+        if len(terms) < 2:
+            return []
+        refuse_large_numbers([condition], BITS)
+        constants = [term for term in terms if not term.scope]
+        if all(len(term.scope) < 2 for term in terms):
+            varying = [term for term in terms if term.scope]
+            if len(varying) > 1:
+                add_claims(self._layout, group, varying, self._variables)
+            pairs = [pair for alike in merge_by_scope(terms).values() for pair in combinations(alike, 2)]
+            pairs += [(term, constant) for term in varying for constant in constants]
+        elif differences := as_differences(terms, self._variables):
+            if not (self._bundles and self._bundles[-1][0].issuperset(condition.scope)):
+                self._bundles.append((set(condition.scope), []))
+            self._bundles[-1][1].append(differences)
+            pairs = []
+        elif add_distinct(self._layout, group, terms, self._variables):
+            pairs = list(combinations(constants, 2))
+        else:
+            return list(pairwise(condition))
+        return [Comparison(Relation.NE, *pair) for pair in pairs]
+
+    def _cases(self, condition: Expression) -> list[Expression]:
+        """`element(terms, i) == z` as one small constraint for each value of i, which prunes in every direction."""
+        match condition:
+            case Comparison(_, sides) if not self._whole and len(condition.scope) > 3:
+                for side, element in enumerate(sides):
+                    if isinstance(element, Element) and len(element.operands[0].scope) == 1:
+                        index, *terms = element.operands
+                        variable = self._variables[index.scope[0]]
+                        refuse_large_numbers([index], BITS)
+                        picks = self._layout.tabulator.values(index, variable).tolist()
+                        return [
+                            Or(
+                                variable != value,
+                                condition.with_operands([*sides[:side], terms[pick], *sides[side + 1 :]]),
+                            )
+                            if 0 <= pick < len(terms)
+                            else variable != value
+                            for value, pick in zip(variable.domain, picks, strict=True)
+                        ]
+        return [condition]
+
+    def _add(self, group: int, condition: Expression, variables: list[Variable]) -> None:
+        layout = self._layout
+        match condition:
+            case (Table() as table) | Not((Table() as table,)):
+                listed = listing(table)
+                if self._is_worth_a_lookup(listed) and self._add_tabulated(group, condition, variables):
+                    return None
+                if table is condition or not listed.has_wildcards:
+                    return add_rows(layout, group, Listing(listed.variables, listed.rows, table is condition))
+            case Regular() if len(variables) == len(condition.operands):
+                return add_regular(layout, group, condition)
+        if magnitude(condition) < 2**BITS and add_sum(layout, group, condition, self._variables):
+            return None
+        if not self._add_tabulated(group, condition, variables):
+            refuse_large_numbers([condition], BITS)
+            add_formula(layout, group, condition)
+        return None
+
+    def _is_worth_a_lookup(self, table: Listing) -> bool:
+        """A sparse table is walked faster as a diagram."""
+        return math.prod(len(variable.domain) for variable in table.variables) <= max(4096, 64 * len(table.rows))
+
+    def _add_tabulated(self, group: int, condition: Expression, variables: list[Variable]) -> bool:
+        sizes = [len(variable.domain) for variable in variables]
+        largest = LARGEST_LISTED if is_listed(condition) else LARGEST_PAIR if len(sizes) == 2 else LARGEST_LOOKUP
+        if math.prod(sizes) > largest or len(sizes) > 32 or (len(sizes) != 2 and max(sizes) > 64):
+            return False
+        tabulator = self._layout.tabulator
+        truths = tabulator.table(condition, variables, max(ALWAYS_TABULATED, TABULATION_BUDGET - tabulator.evaluations))
+        if truths is None:
+            return False
+        add = add_pair if len(sizes) == 2 else add_lookup
+        add(self._layout, group, [variable.index for variable in variables], truths)
+        return True

@@ -1,0 +1,67 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import cpcompare
+from cpcompare.model.random_models import random_model
+from tests.helpers import audit
+from tests.helpers import cpcompare as run_command
+
+IN_THIS_PROCESS = """
+from cpcompare.model.random_models import random_model
+from tests.helpers import audit
+for solver in {solvers}:
+    for seed in range(60):
+        run = audit(solver, random_model(seed))
+        print(run.found, run.fingerprint, run.nodes)
+"""
+
+
+def python(source, **environment):
+    root = Path(__file__).parents[3]
+    done = subprocess.run(
+        [sys.executable, "-c", source], env=os.environ | environment, cwd=root, capture_output=True, text=True
+    )
+    assert not done.stderr
+    return done.stdout.splitlines()
+
+
+def test_the_search_is_the_same_with_the_jit_off():
+    solvers = ["bitset", "bitset:prune=check,backjump=on", "bitset:prune=arc,order=dom-wdeg"]
+    compiled = [audit(solver, random_model(seed)) for solver in solvers for seed in range(60)]
+    interpreted = python(IN_THIS_PROCESS.format(solvers=solvers), NUMBA_DISABLE_JIT="1")
+    assert interpreted == [f"{run.found} {run.fingerprint} {run.nodes}" for run in compiled]
+
+
+def test_the_first_use_says_that_it_compiles_and_the_second_does_not(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (
+        run_command("run", name, "-s", "bitset", "--format", "json", env=environment) for name in ("queens", "costas")
+    )
+    assert "Compiling" in first.stderr
+    assert second.stderr == ""
+    assert json.loads(second.stdout)["instances"][0]["count"] == 444
+
+
+def test_an_edit_to_any_kernel_file_leaves_the_old_machine_code_behind(tmp_path):
+    copy = shutil.copytree(Path(cpcompare.__file__).parent, tmp_path / "cpcompare")
+    ask = f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n"
+    ask += "from cpcompare.search.bitset.native.jit import CACHE_FOLDER; print(CACHE_FOLDER)"
+    before = python(ask, NUMBA_CACHE_DIR=str(tmp_path))
+    with (copy / "search/bitset/constraints/sums.py").open("a") as source:
+        source.write("\n")
+    assert python(ask, NUMBA_CACHE_DIR=str(tmp_path)) != before
+
+
+def test_it_runs_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    source = """
+from cpcompare.search.bitset.hooks import entry
+from cpcompare.search.bitset.native.jit import CACHE_FOLDER
+from cpcompare.search.bitset.state import State
+print(CACHE_FOLDER, entry(lambda s, a, b: s.size + a * b)(State(size=2), 5, 8))
+"""
+    assert python(source, NUMBA_CACHE_DIR=str(tmp_path / "file" / "cache")) == ["None 42"]
