@@ -4,6 +4,7 @@ from cpcompare.api.compare import compare
 from cpcompare.api.comparison import Comparison, Interrupted
 from cpcompare.api.fuzz import fuzz
 from cpcompare.api.solve import solve
+from cpcompare.api.stored import Difference, diff, load
 from cpcompare.errors import InputError, ModelError, SolverError
 from cpcompare.formats.python_constraint import from_python_constraint
 from cpcompare.model.constraints import (
@@ -28,6 +29,7 @@ __all__ = [
     "ANY",
     "Comparison",
     "Condition",
+    "Difference",
     "Expression",
     "InputError",
     "Interrupted",
@@ -42,10 +44,12 @@ __all__ = [
     "all_different",
     "as_function",
     "compare",
+    "diff",
     "element",
     "from_python_constraint",
     "fuzz",
     "implies",
+    "load",
     "maximum",
     "minimum",
     "predicate",

@@ -10,7 +10,8 @@ from cpcompare.search.bitset.state import Constraint, Kind, Prune, State
 
 
 def add_formula(layout: Layout, group: int, condition: Expression) -> None:
-    layout.add(Kind.FORMULA, group, [(index, 0, 0) for index in condition.scope], add_program(layout, condition))
+    parts = [(index, 0, 0) for index in condition.scope or (0,)]  # one with no variable is tested with the first
+    layout.add(Kind.FORMULA, group, parts, add_program(layout, condition))
 
 
 @inline

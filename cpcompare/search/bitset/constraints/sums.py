@@ -36,7 +36,7 @@ def add_sum(layout: Layout, group: int, condition: Expression, variables: Sequen
             relation, form = Relation.LT, Linear([1] * len(parts), list(parts), -len(parts))
         case _:
             return False
-    if not is_separable(form):
+    if not (condition.scope and is_separable(form)):
         return False
     shares, constant = parts_of(layout, form, condition.scope, variables)
     low, high = RANGES[relation]
