@@ -24,7 +24,7 @@ from cpcompare.model.expressions import (
 )
 from cpcompare.model.forms import Listing
 from cpcompare.model.problem import Problem
-from cpcompare.solvers.base import refuse_large_numbers
+from cpcompare.search.integers import refuse_large_numbers
 
 INFIX = {Product: "*", Quotient: "div", Remainder: "mod"}
 FOLDS = {Sum: "sum", Minimum: "min", Maximum: "max"}
