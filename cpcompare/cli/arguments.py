@@ -16,7 +16,7 @@ from cpcompare.formats.registry import find_source
 from cpcompare.harness.findings import Findings
 from cpcompare.harness.study_file import is_study_file
 from cpcompare.parameters import assignments
-from cpcompare.report.output import FORMATS
+from cpcompare.report.output import FIGURE_FORMATS, FORMATS, check_destination, check_folder
 
 
 class Exit(IntEnum):
@@ -40,8 +40,11 @@ def deliver(comparison: Comparison, options: argparse.Namespace) -> None:
         if not isinstance(error, BrokenPipeError):
             raise InputError(f"cannot print the results: {error.strerror}") from None
     finally:
-        if options.output:
-            comparison.save(options.output)
+        # A chart can fail, for want of data or a font, so the files that hold every result go first.
+        for path in sorted(options.outputs, key=lambda path: path.suffix.lower()[1:] in FIGURE_FORMATS):
+            comparison.save(path, title=options.title)
+        if options.figures:
+            comparison.save_figures(options.figures, options.figure_format)
 
 
 def discard_output() -> None:
@@ -66,8 +69,23 @@ class Parser(argparse.ArgumentParser):
         )
 
     def add_output(self) -> None:
-        self.add_argument("--format", choices=FORMATS, default="table", help="what to print (default: table)")
-        self.add_argument("-o", "--output", type=Path, metavar="FILE", help="also write FILE, by its extension")
+        """What `deliver` needs. `read` checks the destinations, so that a slip in one does not waste a long job."""
+        add = self.add_argument
+        add("--format", choices=FORMATS, default="table", help="what to print (default: table)")
+        add(
+            "-o",
+            "--output",
+            dest="outputs",
+            action="append",
+            default=[],
+            type=Path,
+            metavar="FILE",
+            help="also write FILE: a report (.html, .md), tables (.tex, .txt), data (.csv, .json) "
+            "or a sheet of charts (.svg, .png, .pdf); repeat it for more",
+        )
+        add("--title", help="the heading of a report")
+        add("--figures", type=Path, metavar="FOLDER", help="also write each chart into FOLDER, as a file of its own")
+        add("--figure-format", choices=FIGURE_FORMATS, default="svg", help="for --figures (default: svg)")
 
     def read(self, arguments: list[str]) -> argparse.Namespace:
         options, unread = self.parse_known_intermixed_args(arguments)
@@ -82,6 +100,10 @@ class Parser(argparse.ArgumentParser):
             models = (find_source(name) for name in options.models if not is_study_file(name))
             print(self.format_help(), *map(model_help, models), sep="\n")
             self.exit()
+        for path in getattr(options, "outputs", []):
+            check_destination(path)
+        if getattr(options, "figures", None):
+            check_folder(options.figures)
         return options
 
     def error(self, message: str) -> NoReturn:

@@ -20,29 +20,36 @@ LEGEND = {
 
 
 def comparison_table(instances: list[InstanceResult]) -> Table:
-    answer = "satisfiable" if instances and all(instance.first for instance in instances) else "count"
-    headers = ["instance", "verdict", "solver", answer, "nodes", "pruned", "time", "spread", "vs fastest", "peak MB"]
+    headers = ["instance", "verdict", "solver", *figure_headers(instances)]
     rows = [
-        [*([instance.label, _verdict(instance)] if position == 0 else ["", ""]), *_cells(result)]
+        [
+            *([instance.label, verdict_cell(instance)] if position == 0 else ["", ""]),
+            result.contestant,
+            *figure_cells(result),
+        ]
         for instance in instances
         for position, result in enumerate(instance.results)
     ]
-    return Table(headers, rows, text_columns=3, notes=list(_legend(instances))).without_empty("spread")
+    return Table(headers, rows, text_columns=3, notes=list(legend(instances)), title="Results").without_empty("spread")
 
 
-def _verdict(instance: InstanceResult) -> str:
+def figure_headers(instances: list[InstanceResult]) -> list[str]:
+    answer = "satisfiable" if instances and all(instance.first for instance in instances) else "count"
+    return [answer, "nodes", "pruned", "time", "spread", "vs fastest", "peak MB"]
+
+
+def verdict_cell(instance: InstanceResult) -> str:
     if instance.verdict is Verdict.VERIFIED and not instance.first:
         return f"{instance.verdict} ({instance.compared})"
     return instance.verdict
 
 
-def _cells(result: Result) -> list[str]:
+def figure_cells(result: Result) -> list[str]:
     if result.status in (Status.ERROR, Status.UNSUPPORTED, Status.SKIPPED):
-        return [result.contestant, result.status, "", "", "", "", "", ""]
+        return [result.status, "", "", "", "", "", ""]
     at_least = "" if result.is_complete else ">= "
     nodes = whole(result.nodes) + BRANCHES_MARK * (result.node_kind == "branches")
     return [
-        result.contestant,
         _answer(result),
         "" if result.nodes is None else at_least + nodes,
         percent(result.pruned_share) if result.is_complete else "",
@@ -59,7 +66,7 @@ def _answer(result: Result) -> str:
     return whole(result.count) if result.satisfiable is None else "yes" if result.satisfiable else "no"
 
 
-def _legend(instances: list[InstanceResult]) -> Iterator[str]:
+def legend(instances: list[InstanceResult]) -> Iterator[str]:
     results = (result for instance in instances for result in instance.results)
     if any(result.node_kind == "branches" and result.nodes is not None for result in results):
         yield BRANCHES_NOTE

@@ -27,6 +27,9 @@ FORMATS: dict[str, Callable[[Findings], str]] = {
     "latex": lambda findings: _all_tables(findings, Table.latex),
 }
 EXTENSIONS = {".txt": "table", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
+FIGURE_FORMATS = ("svg", "png", "pdf")
+REPORT_EXTENSIONS = (".html", ".md", *(f".{format}" for format in FIGURE_FORMATS))
+ALL_EXTENSIONS = dict.fromkeys([*REPORT_EXTENSIONS, *EXTENSIONS])
 
 
 @any_number_of_digits()
@@ -40,12 +43,7 @@ def _all_tables(findings: Findings, form: Callable[[Table], str]) -> str:
     return "\n\n".join(map(form, tables(findings)))
 
 
-def save(findings: Findings, path: Path) -> None:
-    check_destination(path)
-    write_text(path, render(findings, EXTENSIONS[path.suffix.lower()]) + "\n")
-
-
-def check_destination(path: Path, extensions: Collection[str] = EXTENSIONS) -> None:
+def check_destination(path: Path, extensions: Collection[str] = ALL_EXTENSIONS) -> None:
     """Called before a long job too, so that a slip in the file's name does not waste it."""
     if path.suffix.lower() not in extensions:
         raise InputError(f"cannot tell what to write to {path}: its name must end in {', '.join(extensions)}")
@@ -54,11 +52,22 @@ def check_destination(path: Path, extensions: Collection[str] = EXTENSIONS) -> N
         raise InputError(f"cannot write {path}: {cause}")
 
 
+def check_folder(folder: Path) -> None:
+    """It is there or can be made."""
+    nearest = next(each for each in [folder.absolute(), *folder.absolute().parents] if os.path.lexists(each))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"cannot write figures into {folder}: {nearest} is not a writable folder")
+
+
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def write_bytes(path: Path, content: bytes) -> None:
     """All or nothing: a full disk leaves an earlier file as it was."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content)
         draft.replace(path.resolve())
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -26,14 +26,14 @@ def seeds_table(points: list[Point]) -> Table:
     notes = [BRANCHES_NOTE] * any(each.node_kind == "branches" and each.nodes is not None for each in typicals)
     if any(each.solved < each.given for each in typicals):
         notes.append("A median ranks unsolved instances last, and is blank where half or more are unsolved.")
-    return Table(headers, rows, text_columns=3, notes=notes)
+    return Table(headers, rows, text_columns=3, notes=notes, title="Over seeds")
 
 
 def standings_table(standings: Standings) -> Table:
     rare = ["unverified", *UNSOLVED, "mismatch", "not run", "wins"]
     headers = ["solver", "solved", *rare, "PAR-2", "geometric mean", "over"]
     rows = [_standing_cells(standing, standings.instances) for standing in standings.contestants]
-    table = Table(headers, rows, notes=list(_standings_notes(standings)))
+    table = Table(headers, rows, notes=list(_standings_notes(standings)), title="Standings")
     return table.without_empty(*rare, "geometric mean", "over")
 
 
@@ -55,7 +55,7 @@ def growth_table(growth: list[Growth]) -> Table:
         for each in growth
     ]
     note = "Growth is the factor a step of a fitted exponential. Fixed costs flatten it at the smallest sizes."
-    return Table(headers, rows, text_columns=3, notes=[note]).without_empty("no time at")
+    return Table(headers, rows, text_columns=3, notes=[note], title="Growth").without_empty("no time at")
 
 
 def _typical_cells(typical: Typical) -> list[str]:

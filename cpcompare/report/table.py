@@ -1,15 +1,14 @@
 """A table of text, and its forms for a terminal, Markdown, LaTeX and a notebook. Every cell stays text in each."""
 
 import html
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}"}  # [ and * would join a preceding \\
-)
+from cpcompare.report import escaping
+from cpcompare.report.escaping import one_line
+
+ROWS_ON_A_PAGE = 44
+MOST_FOOTNOTES = 6
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,7 @@ class Table:
     rows: list[list[str]]
     text_columns: int = 1  # these come first and align left; the rest hold figures
     notes: list[str] = field(default_factory=list)
+    title: str = ""
 
     def without_empty(self, *optional: str) -> "Table":
         """Without those of these columns of figures that have no cell."""
@@ -30,22 +30,21 @@ class Table:
         return replace(self, headers=headers, rows=rows)
 
     def text(self) -> str:
-        return _paragraphs(self._laid_out("simple", _one_line), "\n".join(map(_one_line, self.notes)))
+        return _paragraphs(self._laid_out("simple", one_line), "\n".join(map(one_line, self.notes)))
 
     def markdown(self) -> str:
-        return _paragraphs(self._laid_out("pipe", _markdown), *map(_markdown, self.notes))
+        return _paragraphs(self._laid_out("pipe", escaping.markdown), *map(escaping.markdown, self.notes))
 
     def latex(self) -> str:
-        """A booktabs tabular, with the notes as paragraphs below it."""
-        if not self.rows:
-            return _paragraphs(*map(_latex, self.notes))
-        begin, _, headers, _, *rows, _, end = self._laid_out("latex_raw", _latex).splitlines()
-        tabular = "\n".join([begin, r"\toprule", headers, r"\midrule", *rows, r"\bottomrule", end])
-        return _paragraphs(tabular, *map(_latex, self.notes))
+        """A booktabs table, in as many floats as it needs pages. Many notes would overflow one, so they follow it."""
+        from cpcompare.report.templating import fill
+
+        below, after = (self.notes, []) if self.rows and len(self.notes) <= MOST_FOOTNOTES else ([], self.notes)
+        return fill("table.tex.j2", table=self, pages=list(_pages(self.rows)), footnotes=below, paragraphs=after)
 
     def html(self) -> str:
         notes = (f"<p>{html.escape(note)}</p>" for note in self.notes)
-        return _paragraphs(self._laid_out("html", _one_line), *notes)
+        return _paragraphs(self._laid_out("html", one_line), *notes)
 
     def _laid_out(self, style: str, escape: Callable[[str], str]) -> str:
         from tabulate import tabulate
@@ -61,13 +60,10 @@ def _paragraphs(*blocks: str) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _one_line(text: str) -> str:
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
-
-
-def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )", r"\\\g<0>", _one_line(text))
-
-
-def _latex(text: str) -> str:
-    return _one_line(text).translate(LATEX)
+def _pages(rows: list[list[str]]) -> Iterator[list[list[str]]]:
+    """A row with an empty first cell belongs to the one above, so a page that starts with one repeats that cell."""
+    heading = ""
+    for start in range(0, len(rows), ROWS_ON_A_PAGE):
+        first, *others = page = rows[start : start + ROWS_ON_A_PAGE]
+        yield [[first[0] or heading, *first[1:]], *others]
+        heading = next((row[0] for row in reversed(page) if row[0]), heading)

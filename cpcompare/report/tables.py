@@ -20,15 +20,9 @@ SEE_ALL = "--format csv or json has them all"
 def tables(findings: Findings) -> list[Table]:
     if not findings.instances:
         return [Table([], [], notes=["There are no results."])]
-    shown, notes = [], []
-    if len(findings.points) * len(findings.standings.contestants) > MOST_ROWS:
+    shown, notes = result_tables(findings), []
+    if not shown:
         notes.append(f"{counted(len(findings.results), 'result')} are too many to list: {SEE_ALL}.")
-    elif len(findings.points) < len(findings.instances):
-        if unseeded := [instance for instance in findings.instances if SEED not in instance.params]:
-            shown.append(comparison_table(unseeded))
-        shown.append(seeds_table([point for point in findings.points if point.seeds]))
-    else:
-        shown.append(comparison_table(findings.instances))
     if len(findings.instances) > 1 or not shown:
         shown.append(standings_table(findings.standings))
     if len(findings.growth) > MOST_ROWS // 10:
@@ -48,6 +42,17 @@ def tables(findings: Findings) -> list[Table]:
     # The faults come last, where a terminal leaves them in sight.
     shown[-1] = replace(shown[-1], notes=[*shown[-1].notes, *notes, *findings.caveats, *faults])
     return shown
+
+
+def result_tables(findings: Findings) -> list[Table]:
+    """A row for each result, or for each median over seeds. None where those would be too many to read."""
+    if not 0 < len(findings.points) * len(findings.standings.contestants) <= MOST_ROWS:
+        return []
+    if len(findings.points) == len(findings.instances):
+        return [comparison_table(findings.instances)]
+    unseeded = [instance for instance in findings.instances if SEED not in instance.params]
+    over_seeds = seeds_table([point for point in findings.points if point.seeds])
+    return [comparison_table(unseeded), over_seeds] if unseeded else [over_seeds]
 
 
 def _faults(instances: list[InstanceResult]) -> Iterator[str]:

@@ -2,11 +2,15 @@
 
 import csv
 import io
-from typing import Any
+from enum import Enum
+from typing import TYPE_CHECKING, Any
 
 from cpcompare.harness.findings import Findings
 from cpcompare.harness.results import Result
 from cpcompare.parameters import as_text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 INSTANCE_COLUMNS = ("verdict", "compared")
 RESULT_COLUMNS = (
@@ -58,6 +62,21 @@ def as_csv(findings: Findings) -> str:
     writer.writerow(rows[0] if rows else FIXED_COLUMNS)
     writer.writerows([_cell(value) for value in row.values()] for row in rows)
     return text.getvalue().removesuffix("\n")
+
+
+def as_dataframe(findings: Findings) -> "DataFrame":
+    import pandas
+
+    def column(values: list[Any]) -> Any:
+        known = [value for value in values if value is not None]
+        if known and all(type(value) is int for value in known):  # beside a gap, pandas would round them to floats
+            return pandas.Series(values, dtype="Int64" if max(map(abs, known)) < 2**63 else object)
+        return pandas.Series([value.value if isinstance(value, Enum) else value for value in values])
+
+    rows = records(findings)
+    return pandas.DataFrame(
+        {name: column([row[name] for row in rows]) for name in (rows[0] if rows else FIXED_COLUMNS)}
+    )
 
 
 def _noise(result: Result) -> tuple[float | None, ...]:

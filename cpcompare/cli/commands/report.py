@@ -4,7 +4,6 @@ from argparse import Namespace
 
 from cpcompare.api.stored import load
 from cpcompare.cli.arguments import Exit, Parser, deliver, exit_status
-from cpcompare.report.output import check_destination
 
 
 def configure(parser: Parser) -> None:
@@ -13,8 +12,6 @@ def configure(parser: Parser) -> None:
 
 
 def execute(options: Namespace) -> Exit:
-    if options.output:
-        check_destination(options.output)
     comparison = load(*options.stores)
     deliver(comparison, options)
     return exit_status(comparison)

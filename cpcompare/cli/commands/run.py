@@ -5,7 +5,6 @@ from argparse import Namespace
 from cpcompare.api.compare import Abandoned, compare
 from cpcompare.api.comparison import Interrupted
 from cpcompare.cli.arguments import Exit, Parser, deliver, exit_status
-from cpcompare.report.output import check_destination
 from cpcompare.solvers.registry import DEFAULT_SOLVERS
 
 
@@ -33,8 +32,6 @@ def configure(parser: Parser) -> None:
 
 
 def execute(options: Namespace) -> Exit:
-    if options.output:
-        check_destination(options.output)
     try:
         comparison = compare(
             options.models or None,

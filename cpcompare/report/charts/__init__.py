@@ -1,0 +1,1 @@
+"""Charts. Each is first plain data, chosen from the findings, and only `drawing` knows the plotting library."""

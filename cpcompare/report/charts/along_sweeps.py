@@ -1,0 +1,148 @@
+"""Time, nodes and memory against a swept parameter, and the phase transition of a sweep over seeds."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from statistics import median
+
+from cpcompare.formats.source import label
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.results import Result, Verdict
+from cpcompare.harness.sweeps import FEWEST_POINTS, SEED, Point, Typical
+from cpcompare.report.charts.chart import Axis, Chart, Mark, Pen, Series, sentences
+from cpcompare.report.charts.marks import NODES, TIME, counter_name, key, limit_reached
+
+NOTABLE_MB = 5
+NOTABLE_STATES = 1000
+
+
+@dataclass
+class Stop:
+    """One point of a sweep, with each contestant's results on its undisputed instances."""
+
+    value: float
+    point: Point
+    results: dict[str, list[Result]]
+
+
+@dataclass
+class Sweep:
+    label: str  # the model, with the parameters that stay
+    parameter: str
+    stops: list[Stop]
+
+    @property
+    def seeds(self) -> int:
+        return max(len(stop.point.seeds) for stop in self.stops)
+
+    @property
+    def transition(self) -> list[tuple[float, float]]:
+        """The share of seeds that are satisfiable at each value, if that passes from most of them to few."""
+        points = [(stop.value, stop.point) for stop in self.stops if stop.point.answered]
+        shares = {value: point.satisfiable / point.answered for value, point in points}
+        crosses = self.seeds > 1 and shares and min(shares.values()) < 0.5 < max(shares.values())
+        return list(shares.items()) if crosses else []
+
+
+def sweeps(findings: Findings) -> list[Sweep]:
+    """Each point is in one at most. Where several parameters vary, the one with the most values runs along the axis."""
+    results: defaultdict[tuple[str, bool], dict[str, list[Result]]] = defaultdict(dict)
+    for instance in findings.instances:
+        place = _label_without(SEED, instance.model, instance.params), instance.first
+        for result in instance.results if instance.verdict is not Verdict.MISMATCH else ():
+            results[place].setdefault(result.contestant, []).append(result)
+    lines = defaultdict(list)
+    for point in findings.points:
+        for name, value in point.params.items():
+            if type(value) in (int, float):
+                stop = Stop(value, point, results[point.label, point.first])
+                lines[_label_without(name, point.model, point.params) + " --first" * point.first, name].append(stop)
+
+    chosen, taken = set(), set[int]()
+    for line, stops in sorted(lines.items(), key=lambda pair: -len(pair[1])):
+        points = {id(stop.point) for stop in stops}
+        if len({stop.value for stop in stops}) == len(stops) >= FEWEST_POINTS and taken.isdisjoint(points):
+            chosen.add(line)
+            taken |= points
+    return [Sweep(*line, sorted(stops, key=lambda stop: stop.value)) for line, stops in lines.items() if line in chosen]
+
+
+def sweep_charts(sweep: Sweep, pens: dict[str, Pen]) -> Iterator[Chart]:
+    def chart(what: str, y: Axis, series: list[Series], caption: str, is_transition: bool = False) -> Chart:
+        return Chart(
+            name=f"{what} {sweep.label}",
+            title=f"{what.capitalize()}: {sweep.label}",
+            caption=sentences(caption, key(series)),
+            x=Axis(sweep.parameter),
+            y=y,
+            series=series,
+            satisfiable=sweep.transition if is_transition else [],
+        )
+
+    def curves(mark: Callable[[Stop, Typical], Mark], is_counter: bool = False) -> list[Series]:
+        return list(_curves(sweep, pens, mark, is_counter))
+
+    over = f"over {sweep.seeds:,} seeds" if sweep.seeds > 1 else "of the timed runs"
+    times = curves(_time)
+    has_spread = any(mark.spread for series in times for mark in series.marks)
+    spread = f": the median {over}, with a bar from the least to the most" if has_spread else ""
+    yield chart("time", TIME, times, f"Translation and search against {sweep.parameter}{spread}.")
+
+    nodes = curves(_nodes, is_counter=True)
+    if sweep.transition:
+        caption = f"Median nodes {over}. The shading is the share of the answered instances that have a solution."
+        yield chart("phase transition", NODES, nodes, caption, is_transition=True)
+    else:
+        middle = f", the median {over}" * (sweep.seeds > 1)
+        yield chart("nodes", NODES, nodes, f"Assignments tried against {sweep.parameter}{middle}.")
+
+    if _highest(memory := curves(_median_of("peak_mb"))) >= NOTABLE_MB:
+        yield chart("memory", Axis("peak MB"), memory, "The resident memory that a run added to its process.")
+    if _highest(states := curves(_median_of("peak_states"))) >= NOTABLE_STATES:
+        yield chart("states", Axis("peak states", log=True), states, "The most partial assignments held at once.")
+
+
+def _curves(
+    sweep: Sweep, pens: dict[str, Pen], mark: Callable[[Stop, Typical], Mark], is_counter: bool
+) -> Iterator[Series]:
+    typicals = [{each.contestant: each for each in stop.point.contestants} for stop in sweep.stops]
+    for name, pen in pens.items():
+        marks = [
+            mark(stop, typical[name]) if name in typical else Mark(stop.value, None)
+            for stop, typical in zip(sweep.stops, typicals, strict=True)
+        ]
+        if any(each.y is not None for each in marks):
+            result = next(stop.results[name][0] for stop in sweep.stops if name in stop.results)
+            shown = counter_name(result) if is_counter else name
+            yield Series(shown, pen, marks, is_dashed=shown != name)
+
+
+def _time(stop: Stop, typical: Typical) -> Mark:
+    results = stop.results[typical.contestant]
+    if not typical.time_s:
+        return Mark(stop.value, limit_reached(results), kind="at least")
+    return _mark(stop, typical.time_s, typical.spread_s if len(results) > 1 else results[0].spread_s)
+
+
+def _nodes(stop: Stop, typical: Typical) -> Mark:
+    return _mark(stop, typical.nodes)
+
+
+def _median_of(figure: str) -> Callable[[Stop, Typical], Mark]:
+    def mark(stop: Stop, typical: Typical) -> Mark:
+        figures = [getattr(result, figure) for result in stop.results[typical.contestant] if result.is_complete]
+        return _mark(stop, median(figures) if typical.solved == typical.given and None not in figures else None)
+
+    return mark
+
+
+def _mark(stop: Stop, figure: float | None, spread: tuple[float, float] | None = None) -> Mark:
+    return Mark(stop.value, figure, spread, "unverified" if Verdict.UNVERIFIED in stop.point.verdicts else "plain")
+
+
+def _highest(series: list[Series]) -> float:
+    return max((mark.y or 0 for each in series for mark in each.marks), default=0)
+
+
+def _label_without(parameter: str, model: str, params: dict[str, object]) -> str:
+    return label(model, {name: value for name, value in params.items() if name != parameter})

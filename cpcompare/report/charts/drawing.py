@@ -1,0 +1,198 @@
+"""Draws charts with Matplotlib, at about the width of a paper's column, which also suits a phone."""
+
+import io
+import math
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.lines import Line2D
+from matplotlib.path import Path
+from matplotlib.ticker import PercentFormatter
+from matplotlib.transforms import ScaledTranslation
+
+from cpcompare.errors import InputError
+from cpcompare.report.charts.chart import Chart, Mark, Series
+from cpcompare.report.charts.fonts import OWN, fallbacks
+from cpcompare.report.charts.scales import scale
+from cpcompare.report.escaping import one_line
+
+WIDTH, PLOT_HEIGHT, LINE_HEIGHT = 4.4, 2.9, 0.18  # inches
+MOST_SHAPES = 30  # on one line
+GREY = "#59636e"
+STYLE: dict[str, Any] = {
+    "font.size": 9,
+    "text.parse_math": False,  # a name may hold dollar signs
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e4e7eb",
+    "lines.linewidth": 1.4,
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "savefig.dpi": 300,
+    "svg.fonttype": "none",  # text stays text
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+}
+UNDATED: dict[str, dict[str, Any]] = {
+    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+    "pdf": {"CreationDate": None},
+    "png": {},
+}
+
+
+def figure(charts: list[Chart]) -> Figure:
+    """One chart, or a sheet of them in two columns."""
+    with _styled(charts):
+        columns = min(2, len(charts))
+        heights = [max(map(_height, charts[start : start + columns])) for start in range(0, len(charts), columns)]
+        sheet = Figure(figsize=(WIDTH * columns, sum(heights)), layout="constrained")
+        cells = sheet.subfigures(len(heights), columns, squeeze=False, height_ratios=heights)
+        for chart, cell in zip(charts, cells.flat, strict=False):
+            _draw(chart, cell)
+        return sheet
+
+
+def image(charts: list[Chart], format: str) -> bytes:
+    """The same charts give the same bytes."""
+    if format != "svg" and (missing := fallbacks(_letters(charts))[1]):
+        raise InputError(f"no installed font has {min(missing)!r}, which a chart needs: install one, or write SVG")
+    file = io.BytesIO()
+    with _styled(charts):
+        figure(charts).savefig(file, format=format, metadata=UNDATED[format])
+    return file.getvalue()
+
+
+def inline_svg(chart: Chart) -> str:
+    """Without the prologue, and without the groups' ids, which would repeat from chart to chart in a page."""
+    svg = image([chart], "svg").decode()
+    return re.sub(r'<g id="\w[\w.]*"', "<g", svg[svg.index("<svg") :])
+
+
+@contextmanager
+def _styled(charts: list[Chart]) -> Iterator[None]:
+    others, _ = fallbacks(_letters(charts))
+    style = STYLE | {"font.family": [OWN, *others, "sans-serif"], "font.sans-serif": [OWN, "Verdana"]}
+    if others:
+        style["pdf.fonttype"] = 3  # Type 42 cannot hold the OpenType outlines of most CJK fonts
+    with matplotlib.style.context(["default", style, {"svg.hashsalt": charts[0].name}]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # SVG needs no font
+        yield
+
+
+def _letters(charts: list[Chart]) -> frozenset[str]:
+    texts = [[chart.title, chart.x.label, *chart.y.names, *(each.name for each in chart.series)] for chart in charts]
+    return frozenset(one_line("".join(text for listed in texts for text in listed)))
+
+
+def _draw(chart: Chart, cell: SubFigure) -> None:
+    axes = cell.subplots()
+    cell.suptitle(_wrapped(chart.title, 48), x=0.01, ha="left", fontsize=9.5, fontweight="bold")
+    for turn, series in enumerate(chart.series):
+        _plot(axes, chart, series, turn)
+    across, up = [mark.x for mark in chart.marks], [mark.y or 0 for mark in chart.marks]
+    (across if chart.form == "rows" else up).extend(end for mark in chart.marks for end in mark.spread or ())
+    scale(axes, "x", replace(chart.x, label=_wrapped(chart.x.label, 56)), across)
+    scale(axes, "y", replace(chart.y, names=_row_names(chart)), up)
+    if chart.satisfiable:
+        _shade(axes, chart.satisfiable)
+    if names := _legend_names(chart):
+        keys = [Line2D([], [], **_stroke(chart, series)) for series in chart.series]
+        cell.legend(keys, names, loc="outside lower center", ncols=_legend_columns(names), columnspacing=1.2)
+
+
+def _plot(axes: Axes, chart: Chart, series: Series, turn: int) -> None:
+    stroke, marks = _stroke(chart, series), series.marks
+    if any(_coincide(series, later) for later in chart.series[turn + 1 :]):  # it must show from behind the other
+        stroke |= {"markersize": 1.6 * stroke["markersize"], "linewidth": 3.2}
+    line: dict[str, Any] = stroke | {"marker": "", "drawstyle": "steps-post" if chart.form == "steps" else "default"}
+    if chart.form in ("lines", "steps"):
+        heights = [math.nan if mark.y is None or mark.kind == "at least" else mark.y for mark in marks]
+        axes.plot([mark.x for mark in marks], heights, **line)
+    if spread := [(mark, mark.spread) for mark in marks if mark.spread and mark.y is not None]:
+        places = [mark.y if chart.form == "rows" else mark.x for mark, _ in spread]
+        whiskers: Any = axes.hlines if chart.form == "rows" else axes.vlines
+        whiskers(places, *zip(*(ends for _, ends in spread), strict=True), color=series.pen.colour, alpha=0.5)
+    shift = 0 if chart.form == "rows" else 0.06 * (turn - (len(chart.series) - 1) / 2)  # time-outs share one place
+    aside = axes.transData + ScaledTranslation(shift, 0, axes.figure.dpi_scale_trans)
+    looks: dict[str, dict[str, Any]] = {
+        "faint": {"alpha": 0.25, "markersize": 3.5, "markeredgewidth": 0},
+        "plain": {"zorder": 3},
+        "unverified": {"markerfacecolor": "white", "zorder": 3},
+        "at least": {"marker": _arrow(chart), "markersize": 12, "markerfacecolor": "none", "transform": aside},
+    }
+    for kind, look in looks.items():
+        if chosen := [mark for mark in marks if mark.kind == kind and mark.y is not None]:
+            thinned = _thinned(chosen) if kind == "plain" and chart.form in ("lines", "steps") else chosen
+            axes.plot(*zip(*(mark[:2] for mark in thinned), strict=True), **stroke | look)[0].set_linestyle("")
+
+
+def _coincide(series: Series, other: Series) -> bool:
+    ours, theirs = ({mark[:2] for mark in each.marks if mark.y and mark.kind == "plain"} for each in (series, other))
+    return 2 * len(ours & theirs) > len(ours)
+
+
+def _arrow(chart: Chart) -> Path:
+    corners = [(0, -1), (0, 1), (-0.5, 0.3), (0, 1), (0.5, 0.3)]
+    strokes = [Path.MOVETO, Path.LINETO, Path.MOVETO, Path.LINETO, Path.LINETO]
+    return Path([corner[::-1] for corner in corners] if chart.form == "rows" else corners, strokes)
+
+
+def _thinned(marks: list[Mark]) -> list[Mark]:
+    return marks if len(marks) <= MOST_SHAPES else marks[:: math.ceil(3 * len(marks) / MOST_SHAPES)]
+
+
+def _stroke(chart: Chart, series: Series) -> dict[str, Any]:
+    stroke: dict[str, Any] = {"color": series.pen.colour, "marker": series.pen.shape, "markersize": 4.5}
+    if chart.form in ("dots", "rows"):
+        return stroke | {"linestyle": "", "markersize": 7}
+    return stroke | {"linestyle": "--" if series.is_dashed else "-"}
+
+
+def _shade(axes: Axes, shares: list[tuple[float, float]]) -> None:
+    behind = axes.twinx()
+    values, heights = zip(*shares, strict=True)
+    behind.fill_between(values, heights, color=GREY, alpha=0.16, linewidth=0)
+    behind.set(ylim=(0, 1.04), ylabel="satisfiable (shaded)")
+    behind.yaxis.set_major_formatter(PercentFormatter(1))
+    behind.grid(False)
+    behind.spines.right.set_visible(True)
+
+
+def _height(chart: Chart) -> float:
+    if rows := _row_names(chart):
+        return 1 + len(rows) * (0.1 + LINE_HEIGHT * max(name.count("\n") + 1 for name in rows))
+    names = _legend_names(chart)
+    lines = sum(name.count("\n") + 1 for name in names)
+    return PLOT_HEIGHT + LINE_HEIGHT * math.ceil(lines / _legend_columns(names))
+
+
+def _row_names(chart: Chart) -> list[str]:
+    return [_wrapped(name, 26) for name in chart.y.names]
+
+
+def _legend_names(chart: Chart) -> list[str]:
+    return [] if chart.form == "rows" else [_wrapped(series.name, 54) for series in chart.series]
+
+
+def _legend_columns(names: list[str]) -> int:
+    longest = max(map(len, names), default=0)
+    return 3 if longest <= 12 and len(names) != 4 else 2 if longest <= 24 else 1
+
+
+def _wrapped(text: str, width: int) -> str:
+    """A solver's options break after a comma or a colon."""
+    pieces = re.sub(r"[,:](?=\S)", "\\g<0>\t", one_line(text))
+    lines = textwrap.wrap(
+        pieces, width, expand_tabs=False, replace_whitespace=False, break_on_hyphens=False, max_lines=3
+    )
+    return "\n".join(lines).replace("\t", "")

@@ -1,0 +1,54 @@
+"""What went wrong, and what a reader must know before trusting the figures. The gravest comes first."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.results import Result, Status
+from cpcompare.report.document.parts import Alert, Tone
+from cpcompare.report.numbers import counted
+
+MOST_ITEMS = 12
+MOST_NAMED = 4
+TROUBLES: dict[Status, tuple[str, Tone]] = {
+    Status.ERROR: ("failed with an error", "bad"),
+    Status.TIMEOUT: ("timed out", "warning"),
+    Status.MEMORY: ("ran out of memory", "warning"),
+    Status.SKIPPED: ("skipped after a time-out on a smaller size", "warning"),
+    Status.UNSUPPORTED: ("not supported by the solver", "warning"),
+    Status.COMPLETE: ("with a remark", "plain"),
+}
+
+
+def alerts(findings: Findings) -> Iterator[Alert]:
+    if disputed := [instance for instance in findings.instances if instance.disagreements]:
+        items = [f"{each.label}: {disagreement}." for each in disputed for disagreement in each.disagreements]
+        yield Alert(f"MISMATCH on {counted(len(disputed), 'instance')}, left out of every chart", _few(items), "bad")
+
+    places: defaultdict[Status, dict[tuple[str, str], list[str]]] = defaultdict(dict)
+    for instance in findings.instances:
+        for result in instance.results:
+            if result.message or not result.is_complete:
+                places[result.status].setdefault((result.contestant, _cause(result)), []).append(instance.label)
+    for status, (what, tone) in TROUBLES.items():
+        if groups := places[status]:
+            items = [f"{name} on {_named(labels)}{cause}." for (name, cause), labels in groups.items()]
+            yield Alert(f"{counted(sum(map(len, groups.values())), 'run')} {what}", _few(items), tone)
+    if findings.caveats:
+        yield Alert("Before you trust the times", findings.caveats, "warning")
+
+
+def _cause(result: Result) -> str:
+    if result.status is Status.TIMEOUT and result.time_limit:
+        return f", at the limit of {result.time_limit:g} s"
+    return f": {result.message}" if result.message and result.status is not Status.SKIPPED else ""
+
+
+def _named(labels: list[str]) -> str:
+    more = len(labels) - MOST_NAMED
+    return ", ".join(labels[:MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+
+
+def _few(items: list[str]) -> list[str]:
+    more = len(items) - MOST_ITEMS
+    return items[:MOST_ITEMS] + [f"There are {more:,} more: CSV and JSON have them all."] * (more > 0)

@@ -1,0 +1,47 @@
+"""What a report ends with: the meaning of its figures, and where and how they were measured."""
+
+from collections.abc import Iterable
+
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.statistics import CONFIDENCE
+from cpcompare.report.comparison_table import BRANCHES_MARK, TIE_MARK
+
+DEFINITIONS = {
+    "nodes": "Assignments variable = value tried, failed ones included and the root excluded. "
+    "Values that propagation removed are not nodes, so read time beside nodes.",
+    "pruned": "The share of nodes that failed the solver's pruning test. The others are promising.",
+    f"branches ({BRANCHES_MARK})": "A library's own count of decisions. It is never ranked or divided against nodes.",
+    "time": "Translating the model for the solver and searching, each the median of the timed runs. Imports and "
+    "one-time compilation are outside it. The spread runs from the shortest run to the longest.",
+    "ratios": f"One time over another, on verified instances only. Brackets hold a {CONFIDENCE:.0%} confidence "
+    f"interval, and {TIE_MARK} marks a ratio within the noise of 1. A winner leads every rival by more than the noise.",
+    "peak MB": "The resident memory that a run added to its process, after imports.",
+    "verified": "Two independent engines agree, or one agrees with a published count. Sets of solutions are "
+    "compared by a fingerprint. Any disagreement or invalid solution is a mismatch.",
+}
+
+
+def definitions(findings: Findings) -> dict[str, str]:
+    has_branches = any(result.node_kind == "branches" for result in findings.results)
+    shown = DEFINITIONS if findings.results else {}
+    return {term: meaning for term, meaning in shown.items() if has_branches or BRANCHES_MARK not in term}
+
+
+def setting(findings: Findings) -> dict[str, str]:
+    environment, results = findings.environment, findings.results
+    versions = environment.get("versions", {})
+    facts = {
+        "measured": environment.get("date", "").replace("T", " ").replace("+00:00", " UTC"),
+        "machine": "; ".join(findings.machines) or environment.get("machine"),
+        "Python": environment.get("python"),
+        "versions": ", ".join(f"{name} {version}" for name, version in versions.items() if version),
+        "timed runs": _extent((result.repeats or None for result in results), "of each solver on each instance"),
+        "time limit": _extent((result.time_limit for result in results), "s a run"),
+        "memory limit": _extent((result.memory_limit_mb and round(result.memory_limit_mb) for result in results), "MB"),
+    }
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def _extent(figures: Iterable[float | None], unit: str) -> str | None:
+    known = sorted({figure for figure in figures if figure is not None})
+    return f"{' to '.join(f'{end:,g}' for end in dict.fromkeys([known[0], known[-1]]))} {unit}" if known else None

@@ -1,0 +1,76 @@
+"""The report of a comparison. It has only the charts that the findings support."""
+
+from collections.abc import Iterator
+
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.sweeps import SEED
+from cpcompare.report.charts.across_instances import cactus_and_profile, nodes_against_time
+from cpcompare.report.charts.along_sweeps import Sweep, sweep_charts, sweeps
+from cpcompare.report.charts.chart import Pen, pens
+from cpcompare.report.charts.on_one_instance import instance_charts
+from cpcompare.report.document.alerts import alerts
+from cpcompare.report.document.answers import answers
+from cpcompare.report.document.background import definitions, setting
+from cpcompare.report.document.parts import Document, Section
+from cpcompare.report.document.runs import runs
+from cpcompare.report.numbers import counted
+from cpcompare.report.summary_tables import growth_table, seeds_table, standings_table
+from cpcompare.report.tables import result_tables
+
+MOST_SWEEPS = 6
+MOST_LONE_INSTANCES = 4
+MOST_SUMMARY_ROWS = 200
+
+
+def comparison_document(findings: Findings, sections: list[Section] | None = None) -> Document:
+    """With these sections, or else with those that any comparison has."""
+    colours = pens(standing.contestant for standing in findings.standings.contestants)
+    models = list(dict.fromkeys(instance.model for instance in findings.instances))
+    subject = " and ".join(models) if len(models) <= 2 else counted(len(models), "model")
+    if len(findings.instances) == 1:
+        subject = findings.instances[0].label
+    goals = {"the first solution" if instance.first else "all solutions" for instance in findings.instances}
+    size = f"{counted(len(colours), 'solver')} on {counted(len(findings.instances), 'instance')}"
+    return Document(
+        title=f"Solvers compared on {subject}" if models else "There are no results",
+        scope=f"{size}, finding {' or '.join(sorted(goals))}." if models else "No run has finished.",
+        answers=answers(findings),
+        alerts=list(alerts(findings)),
+        sections=list(_sections(findings, colours)) if sections is None else sections,
+        runs=runs(findings),
+        results=result_tables(findings),
+        definitions=definitions(findings),
+        setting=setting(findings),
+        commands=findings.commands,
+        pens=colours,
+    )
+
+
+def _sections(findings: Findings, colours: dict[str, Pen]) -> Iterator[Section]:
+    swept = sweeps(findings)
+    yield _along_sweeps(findings, swept, colours)
+
+    in_a_sweep = {stop.point.label for sweep in swept for stop in sweep.stops}
+    lone = [each for each in findings.instances if each.label not in in_a_sweep]
+    lone = lone if len(findings.instances) == 1 else [each for each in lone if SEED not in each.params]
+    if len(lone) <= MOST_LONE_INSTANCES:
+        yield Section("Time and nodes", charts=[chart for each in lone for chart in instance_charts(each, colours)])
+    yield Section("Does pruning pay?", charts=list(nodes_against_time(findings, colours)))
+    if len(findings.instances) > 1:
+        charts = list(cactus_and_profile(findings, colours))
+        yield Section("Across instances", charts=charts, tables=[standings_table(findings.standings)])
+    seeded = [point for point in findings.points if len(point.seeds) > 1]
+    if len(seeded) * len(colours) <= MOST_SUMMARY_ROWS:
+        yield Section("Over seeds", tables=[seeds_table(seeded)], is_in_results=True)
+
+
+def _along_sweeps(findings: Findings, swept: list[Sweep], colours: dict[str, Pen]) -> Section:
+    section = Section(f"Time and nodes against {' and '.join(dict.fromkeys(each.parameter for each in swept))}")
+    shown = swept if len(swept) <= MOST_SWEEPS else swept[-MOST_SWEEPS:]
+    if len(shown) < len(swept):
+        section.introduction = f"These are the last {len(shown)} of {len(swept):,} sweeps."
+    section.charts = [chart for sweep in shown for chart in sweep_charts(sweep, colours)]
+    peaked = {(sweep.stops[0].point.model, sweep.parameter) for sweep in swept if sweep.transition}
+    growth = [each for each in findings.growth if (each.model, each.parameter) not in peaked]  # no exponential fits
+    section.tables = [growth_table(growth)] if len(growth) <= MOST_SUMMARY_ROWS else []
+    return section

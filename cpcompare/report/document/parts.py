@@ -1,0 +1,99 @@
+"""The parts of a report."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from cpcompare.report.charts.chart import Chart, Pen
+from cpcompare.report.table import Table
+
+Tone = Literal["good", "plain", "warning", "bad"]
+
+
+class Answer(NamedTuple):
+    question: str
+    headline: str
+    detail: str = ""
+    tone: Tone = "plain"
+
+
+class Alert(NamedTuple):
+    headline: str
+    items: list[str]
+    tone: Tone
+
+
+class Picture(NamedTuple):
+    """A drawing that is SVG already."""
+
+    name: str
+    caption: str
+    svg: str
+
+
+class Cell(NamedTuple):
+    text: str
+    rank: int | None  # its place when the column is sorted; None comes last in either direction
+
+
+class Row(NamedTuple):
+    cells: list[Cell]
+    tone: Tone
+
+
+class Listing(NamedTuple):
+    """A table that a reader can sort and filter."""
+
+    headers: list[str]
+    rows: list[Row]
+    text_columns: int
+    notes: list[str]
+
+
+@dataclass
+class Section:
+    title: str
+    introduction: str = ""
+    charts: list[Chart] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    is_in_results: bool = False  # its tables are also among the results, which a report on paper lists anyway
+
+
+@dataclass(kw_only=True)
+class Document:
+    title: str
+    scope: str
+    answers: list[Answer]
+    alerts: list[Alert]
+    sections: list[Section]
+    runs: Listing
+    results: list[Table]  # what stands for `runs` on paper
+    definitions: dict[str, str]
+    setting: dict[str, str]
+    commands: list[str]
+    pens: dict[str, Pen]
+
+    def __post_init__(self) -> None:
+        """Drop what is empty, and give each figure a name of its own that is safe for a file."""
+        taken: set[str] = set()
+        for section in self.sections:
+            section.charts = [replace(each, name=_unique(each.name, taken)) for each in section.charts if each.marks]
+            section.pictures = [each._replace(name=_unique(each.name, taken)) for each in section.pictures]
+            section.tables = [each for each in section.tables if each.rows]
+        self.sections = [each for each in self.sections if each.charts or each.tables or each.pictures]
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [chart for section in self.sections for chart in section.charts]
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [picture for section in self.sections for picture in section.pictures]
+
+
+def _unique(words: str, taken: set[str]) -> str:
+    stem = "-".join(re.findall(r"[^\W_]+", words.lower()))[:60].rstrip("-")
+    name = next(name for name in [stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 2))] if name not in taken)
+    taken.add(name)
+    return name

@@ -1,0 +1,56 @@
+"""The listing of every contestant on every instance."""
+
+from typing import Any
+
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
+from cpcompare.report.comparison_table import figure_cells, figure_headers, legend, verdict_cell
+from cpcompare.report.document.parts import Cell, Listing, Row, Tone
+
+TEXT_HEADERS = ["instance", "solver", "verdict"]
+
+
+def runs(findings: Findings) -> Listing:
+    headers = [*TEXT_HEADERS, *figure_headers(findings.instances)]
+    pairs = [(place, each, result) for place, each in enumerate(findings.instances) for result in each.results]
+    names = [[each.label, result.contestant, _verdict(each, result)] for _, each, result in pairs]
+    texts = [[*named, *figure_cells(result)] for named, (*_, result) in zip(names, pairs, strict=True)]
+    keys = [[place, *named[1:], *_sort_keys(result)] for named, (place, _, result) in zip(names, pairs, strict=True)]
+    shown = [column for column in range(len(headers)) if any(row[column] for row in texts)]
+    ranks = {column: _ranks([row[column] for row in keys]) for column in shown}
+    rows = [
+        Row([Cell(text[column], ranks[column].get(key[column])) for column in shown], _tone(instance, result))
+        for (_, instance, result), text, key in zip(pairs, texts, keys, strict=True)
+    ]
+    return Listing([headers[column] for column in shown], rows, len(TEXT_HEADERS), list(legend(findings.instances)))
+
+
+def _verdict(instance: InstanceResult, result: Result) -> str:
+    """A run with no answer has no share in the others' verdict."""
+    return verdict_cell(instance) if result.is_complete or instance.verdict is Verdict.MISMATCH else ""
+
+
+def _sort_keys(result: Result) -> list[Any]:
+    """In the order of `figure_cells`. Lower bounds have no rank, and nor have branches among assignments."""
+    if not result.is_complete:
+        return [None] * 7
+    return [
+        result.found,
+        result.nodes if result.node_kind == "assignments" else None,
+        result.pruned_share,
+        result.time_s,
+        result.spread_s and result.spread_s[1] - result.spread_s[0],
+        result.vs_fastest and result.vs_fastest.value,
+        result.peak_mb,
+    ]
+
+
+def _ranks(keys: list[Any]) -> dict[Any, int]:
+    """A browser's numbers would round a large count, so the order is settled here."""
+    return {key: rank for rank, key in enumerate(sorted(set(keys) - {None}))}
+
+
+def _tone(instance: InstanceResult, result: Result) -> Tone:
+    if instance.verdict is Verdict.MISMATCH or result.status is Status.ERROR:
+        return "bad"
+    return "plain" if result.is_complete else "warning"

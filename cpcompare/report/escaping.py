@@ -1,0 +1,25 @@
+"""Text as each language must have it to show it unchanged."""
+
+import re
+
+LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}"}  # [ and * would join a preceding \\
+)
+
+
+class Verbatim(str):
+    """Markup that a template must not escape again."""
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+
+
+def markdown(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?= )", r"\\\g<0>", one_line(text))
+
+
+def latex(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", one_line(text).translate(LATEX))  # two hyphens would join into a dash

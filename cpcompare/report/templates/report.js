@@ -1,0 +1,54 @@
+// Sorts and filters the table of runs. Only a page of rows is in the document at a time, so that a long table stays quick.
+const table = document.getElementById("runs");
+const filter = document.getElementById("filter");
+const more = document.getElementById("more");
+const headers = [...table.tHead.rows[0].cells];
+const page = Number(table.dataset.page);
+const mostPrinted = 2000;
+
+const rows = [...table.tBodies[0].rows].map((element) => ({
+  element,
+  text: [...element.cells].map((cell) => cell.textContent).join(" ").toLowerCase(),
+}));
+let limit = page;
+
+// n=1 must not find n=10, nor "verified" find "unverified".
+function pattern(word) {
+  const literal = word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  return new RegExp(`${/^[a-z0-9]/.test(word) ? "(?<![a-z0-9])" : ""}${literal}${/=.*\d$/.test(word) ? "(?![\\d.])" : ""}`);
+}
+
+function show(most = limit) {
+  const patterns = filter.value.toLowerCase().split(/\s+/).map(pattern);
+  const matching = rows.filter((row) => patterns.every((each) => each.test(row.text)));
+  const shown = matching.slice(0, most).map((row) => row.element);
+  for (const element of shown) element.hidden = false;
+  const body = document.createElement("tbody");
+  for (const element of shown) body.append(element);
+  table.tBodies[0].replaceWith(body);
+
+  const [some, all] = [shown.length, matching.length].map((number) => number.toLocaleString("en"));
+  const kind = matching.length < rows.length ? "matching rows" : "rows";
+  document.getElementById("shown").value = `Showing ${some} of ${all} ${kind}.`;
+  more.hidden = shown.length === matching.length;
+}
+
+function sortBy(header) {
+  const direction = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  for (const each of headers) each.removeAttribute("aria-sort");
+  header.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+  for (const row of rows) {
+    const rank = row.element.cells[header.cellIndex].dataset.rank;
+    row.place = rank === undefined ? rows.length : direction * rank;
+  }
+  rows.sort((first, second) => first.place - second.place);
+  show();
+}
+
+for (const header of headers) header.addEventListener("click", () => sortBy(header));
+filter.addEventListener("input", () => show((limit = page)));
+more.addEventListener("click", () => show((limit *= 4)));
+addEventListener("beforeprint", () => show(Math.max(limit, mostPrinted)));
+addEventListener("afterprint", () => show());
+filter.parentElement.hidden = false;
+show();
