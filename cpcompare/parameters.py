@@ -9,9 +9,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, NewType
 
 from cpcompare.errors import InputError, unknown
+
+PythonFile = NewType("PythonFile", Path)
 
 MOST_INSTANCES = 1_000_000
 REQUIRED: Any = inspect.Parameter.empty
@@ -26,6 +29,7 @@ class Parameter:
     kind: Any
     default: Any = REQUIRED
     optional: bool = False
+    takes_file: bool = False  # a Python file, alone or besides its choices
 
     @property
     def is_list(self) -> bool:
@@ -45,13 +49,17 @@ class Parameter:
         text = text.strip()
         if self.optional and text.lower() == "none":
             return None
+        if self.takes_file and text.endswith(".py"):
+            return Path(text)
+        if self.takes_file and not self.choices:
+            raise InputError(f"{self.name} must be a file whose name ends in .py, not {text!r}")
         if self.is_list:
             item = Parameter(self.name, (*typing.get_args(self.kind), None)[0])
             return [item.parse(part) for part in text.strip("[]()").split(",") if part.strip()]
         if self.choices:
             by_text = {str(choice): choice for choice in self.choices}
             if text not in by_text:
-                raise unknown(self.name, text, by_text)
+                raise unknown(self.name, text, [*by_text, *["FILE.py"] * self.takes_file])
             return by_text[text]
         try:
             return READERS.get(self.kind, _guessed)(text)
@@ -99,7 +107,11 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
         is_union = typing.get_origin(hint) in (typing.Union, types.UnionType)
         kinds = [kind for kind in (typing.get_args(hint) if is_union else [hint]) if kind is not types.NoneType]
         optional = declared.default is None or types.NoneType in typing.get_args(hint)
-        parameters[name] = Parameter(name, kinds[0] if len(kinds) == 1 else None, declared.default, optional)
+        takes_file = PythonFile in kinds
+        if takes_file and len(kinds) > 1:
+            kinds.remove(PythonFile)
+        kind = kinds[0] if len(kinds) == 1 else None
+        parameters[name] = Parameter(name, kind, declared.default, optional, takes_file)
     return parameters
 
 

@@ -1,12 +1,13 @@
 """A solver as a study names it: its label, the files that the label mentions, and what identifies its runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cpcompare.harness.entries import Setup
 from cpcompare.harness.environment import Site
+from cpcompare.harness.experiments import Experiment
 from cpcompare.harness.plan import Protocol
 from cpcompare.harness.provenance import digest_of_files, with_its_imports
 from cpcompare.parameters import REQUIRED, as_text, assignments, parameters_of
@@ -19,6 +20,8 @@ class Entrant:
     contestant: Contestant
     files: list[Path]  # those that the label names, with their imports
     files_hash: str
+    experiments: Sequence[Experiment] = ()
+    is_reserve: bool = False  # it comes last, and runs only where no published count can verify the others
 
     @property
     def was_edited(self) -> bool:

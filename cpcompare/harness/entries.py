@@ -1,14 +1,15 @@
 """The raw record of a study: which instance, which solver under which conditions, and the runs that it made."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from cpcompare.harness.experiments import Experiment
 from cpcompare.harness.results import Run, Status
 from cpcompare.solvers.base import NodeKind
 
-Kind: TypeAlias = Literal["timed", "audit"]
+Kind: TypeAlias = str  # "timed", "audit", or an experiment's name
 
 
 @dataclass(kw_only=True)
@@ -76,12 +77,23 @@ class Entry:
     limits: Limits
     timed: list[Run] = field(default_factory=list)
     audits: list[Run] = field(default_factory=list)
+    wanted: Sequence[Experiment] = ()
+    experiments: dict[Kind, list[Run]] = field(default_factory=dict)
     witness: str | None = None  # a solution that proves it wrong
     rival: str = ""  # what sets it apart from another entry of the same solver, besides its formulation
 
     @property
     def runs(self) -> list[Run]:
         return self.timed + self.audits
+
+    @property
+    def run_count(self) -> int:
+        return len(self.timed) + len(self.audits) + len(self.experiments)
+
+    @property
+    def due(self) -> list[Experiment]:
+        missing = (each for each in self.wanted if each.name not in self.experiments)
+        return [each for each in missing if not (each.needs_answer and self.failure)]
 
     @property
     def failure(self) -> Run | None:
@@ -92,10 +104,15 @@ class Entry:
         for run in self.audits:
             if run.status in (Status.ERROR, Status.UNSUPPORTED):
                 return run
+        for run, *_ in self.experiments.values():
+            if run.status is Status.ERROR:
+                return run
         return None
 
     def of_kind(self, kind: Kind) -> list[Run]:
-        return self.timed if kind == "timed" else self.audits
+        if kind in ("timed", "audit"):
+            return self.timed if kind == "timed" else self.audits
+        return self.experiments.setdefault(kind, [])
 
     def adopt(self, attempts: Iterable[Attempt], repeats: float = math.inf) -> None:
         """Take the earlier attempts that answer for its limits, the later of two in one place."""

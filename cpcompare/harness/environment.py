@@ -18,7 +18,7 @@ from cpcompare.harness.provenance import digest_of_files
 from cpcompare.solvers.base import Solver
 from cpcompare.solvers.registry import Contestant
 
-MEASURED_CODE = ("model", "formats", "search", "solvers")
+MEASURED_CODE = ("model", "formats", "search", "solvers", "pruning")
 
 
 @dataclass(frozen=True)

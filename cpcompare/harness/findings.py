@@ -52,6 +52,8 @@ class Findings:
             caveats.append(f"The time limits differ, from {min(limits):g} s to {max(limits):g} s.")
         if any(result.vs_fastest and result.vs_fastest.value > 1 and result.repeats == 1 for result in self.results):
             caveats.append("With one timed run, an instance has no intervals and no winner: use --repeats 5.")
+        slowed = {each.solver: each.figures["interpreted"] for each in self.results if "interpreted" in each.figures}
+        caveats += [f"The time of {solver} is interpreted: {cause}." for solver, cause in slowed.items()]
         if self.superseded:
             older = "an older model, solver, version or limit"
             caveats.append(f"Left out: {self.superseded:,} stored runs with {older}, which newer runs replace.")

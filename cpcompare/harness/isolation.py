@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from typing import Self
 
+from cpcompare.harness.experiments import Experiment
 from cpcompare.harness.memory import MEGABYTE, default_limit_mb
 from cpcompare.harness.messages import Load, Loaded, Notice, Solutions, Solve, Started
 from cpcompare.harness.process import Died, WorkerProcess
@@ -65,9 +66,15 @@ class Workers:
         *,
         memory_limit_mb: float | None = None,
         measurable_s: float = 0,
+        experiment: Experiment | None = None,
     ) -> Run:
         batches = self.stream(
-            contestant, pickled_model, task, memory_limit_mb=memory_limit_mb, measurable_s=measurable_s
+            contestant,
+            pickled_model,
+            task,
+            memory_limit_mb=memory_limit_mb,
+            measurable_s=measurable_s,
+            experiment=experiment,
         )
         while not isinstance(reply := next(batches), Run):
             show(reply)
@@ -81,6 +88,7 @@ class Workers:
         *,
         memory_limit_mb: float | None = None,
         measurable_s: float = 0,
+        experiment: Experiment | None = None,
     ) -> Generator[Batch | Run]:
         """The solutions that the task asks to be shown, as they are found, and last the run."""
         self.prepare([contestant])
@@ -88,7 +96,7 @@ class Workers:
             yield Run(status=Status.ERROR, message=failure)
             return
         process = self._processes[contestant.name]
-        process.send(Solve(contestant.label, pickled_model, task, measurable_s))
+        process.send(Solve(contestant.label, pickled_model, task, measurable_s, experiment))
         try:
             yield from self._replies(process, task, memory_limit_mb or default_limit_mb())
         except Died as cause:
@@ -124,6 +132,8 @@ class Workers:
         started, resident, peak_mb, found = math.inf, math.inf, 0.0, 0
         while (elapsed := time.monotonic() - started) < task.time_limit + GRACE_S and peak_mb <= memory_limit_mb:
             match reply := self._receive(process):
+                case Notice():
+                    self._say(reply.text)
                 case Started():
                     started, resident = time.monotonic(), reply.resident_bytes
                 case Solutions():

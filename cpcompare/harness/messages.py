@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cpcompare.harness.experiments import Experiment
 from cpcompare.model.expressions import Value
 from cpcompare.search.tally import Task
 
@@ -27,6 +28,7 @@ class Solve:
     pickled_model: bytes
     task: Task
     measurable_s: float = 0  # a shorter run is executed again until this much time has passed
+    experiment: Experiment | None = None
 
 
 @dataclass(frozen=True)

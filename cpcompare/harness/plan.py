@@ -41,6 +41,8 @@ class Protocol:
 
     def task(self, kind: Kind) -> Task:
         in_full = self.verify == "sets"
+        if kind not in ("timed", "audit"):
+            return Task(self.time_limit)
         if kind == "timed":
             # One solution costs nothing to read, and another run might well find a different one.
             return Task(self.time_limit, self.first, shown=self.first and in_full)
@@ -54,7 +56,7 @@ class Protocol:
 
 
 def is_finished(entry: Entry, repeats: int) -> bool:
-    return bool(len(entry.timed) >= repeats and entry.audits) or entry.failure is not None
+    return (bool(len(entry.timed) >= repeats and entry.audits) or entry.failure is not None) and not entry.due
 
 
 def schedule(entries: list[Entry], repeats: int) -> Iterator[tuple[Entry, Kind]]:
@@ -67,6 +69,9 @@ def schedule(entries: list[Entry], repeats: int) -> Iterator[tuple[Entry, Kind]]
                 yield entry, "timed"
             if not entry.audits and not entry.failure:
                 yield entry, "audit"
+    for entry in entries:
+        while due := entry.due:
+            yield entry, due[0].name
 
 
 def contestants(labels: Iterable[str], first: bool) -> list[Contestant]:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from cpcompare.formats.source import label
+from cpcompare.harness.anatomy import Ablation, Profile, Tree
 from cpcompare.harness.statistics import Ratio
 from cpcompare.search.tally import Depths
 from cpcompare.solvers.base import NodeKind
@@ -74,6 +75,15 @@ class Result(Run):
     machine: str | None = None
     model_hash: str | None = None
     model_s: float | None = None  # of its own formulation
+    interpreted: bool = False  # a plug-in of its ran in Python, since Numba could not compile it
+
+    # Only the pruning study measures these.
+    is_rung: bool = False
+    checks: int | None = None
+    efficiency: float | None = None  # the share of its nodes that lead to a solution
+    profile: Profile | None = None
+    ablation: list[Ablation] = field(default_factory=list)
+    tree: Tree | None = None
 
     @property
     def pruned_share(self) -> float | None:
@@ -99,6 +109,8 @@ class InstanceResult:
     disagreements: list[str] = field(default_factory=list)
     fastest: str | None = None  # the contestant with the least median time
     winner: str | None = None  # the fastest, if it has rivals and its lead over each is beyond the noise
+    exhaustive_nodes: int | None = None  # only the pruning study gives these two
+    ideal_nodes: int | None = None  # what perfect pruning would visit in declared order
     results: list[Result]
 
     @property

@@ -94,14 +94,18 @@ class Session:
             built = list(map(contest.origin.build, contest.settings))
             entries = self._entries([subject for subject, _ in built])
             models = [] if self._are_finished(entries) else [model for _, model in built]
-        self.reused += sum(len(entry.timed) + len(entry.audits) for entry in entries)
+        self.reused += sum(entry.run_count for entry in entries)
         return entries, models
 
     def _entries(self, subjects: list[Subject]) -> list[Entry]:
         """For each formulation in turn, one for each solver."""
         entries = []
         for subject in subjects:
-            rivals = [Entry(subject, setup, self._limits) for setup in self._setups]
+            rivals = [
+                Entry(subject, setup, self._limits, wanted=entrant.experiments)
+                for entrant, setup in zip(self._entrants, self._setups, strict=True)
+                if subject.known_count is None or not entrant.is_reserve
+            ]
             if self._store:
                 self._store.recall(rivals, self._protocol.repeats)
             entries += rivals
@@ -130,8 +134,12 @@ class Session:
         for entry, kind in plan.schedule(entries, self._protocol.repeats):
             form, solver = places[entry]
             instance = label(entry.subject.name, entry.subject.params)
-            self._progress.show(f"{instance}: {entry.setup.solver}{' (audit)' * (kind == 'audit')}")
-            orders = {"memory_limit_mb": self._limits.megabytes, "measurable_s": MEASURABLE_S * (kind == "timed")}
+            self._progress.show(f"{instance}: {entry.setup.solver}{f' ({kind})' * (kind != 'timed')}")
+            orders = {
+                "memory_limit_mb": self._limits.megabytes,
+                "measurable_s": MEASURABLE_S * (kind == "timed"),
+                "experiment": next((each for each in entry.wanted if each.name == kind), None),
+            }
             run, shown = lane.do(partial(_run, solver, pickled[form], self._protocol.task(kind), orders))
             if self._store and self._entrants[solver].was_edited:
                 raise InputError(f"{entry.setup.solver} was edited during the study: repeat the command to go on")

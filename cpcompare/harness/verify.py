@@ -7,6 +7,7 @@ from statistics import median
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from cpcompare.formats.source import label
+from cpcompare.harness.anatomy import measurements
 from cpcompare.harness.entries import Entry
 from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
 from cpcompare.harness.statistics import Ratio, ratio_of_times
@@ -33,6 +34,7 @@ def judge(entries: list[Entry], compare: str | None = None) -> InstanceResult:
     verdict = Verdict.MISMATCH if disagreements else agreement
     answer = finished[0][1].found if finished and not disagreements else None
     fastest, winner = _rank(results) if verdict is Verdict.VERIFIED else (None, None)
+    ideals = (sum(each.profile.useful) for each in results if each.profile and each.profile.in_declared_order)
     return InstanceResult(
         model=subject.name,
         params={name: value for name, value in subject.params.items() if name != compare},
@@ -46,6 +48,8 @@ def judge(entries: list[Entry], compare: str | None = None) -> InstanceResult:
         disagreements=disagreements,
         fastest=fastest,
         winner=winner,
+        exhaustive_nodes=next((_found_out(entry)["exhaustive_nodes"] for entry, each in field if each.is_rung), None),
+        ideal_nodes=None if disagreements else next(ideals, None),
         results=results,
     )
 
@@ -55,6 +59,7 @@ def _disagreements(field: Field, first: bool) -> Iterator[str]:
     yield from dict.fromkeys(f"{result.contestant} gave {run.invalid}" for result, run in runs if run.invalid)
 
     claims = [(result.contestant, run.found) for result, run in runs if run.status is Status.COMPLETE]
+    claims += [claim for _, result in field for claim in _recounts(result)]
     published = [entry.subject.known_count for entry, _ in field if entry.subject.known_count is not None]
     counts = _camps(claims + [(PUBLISHED, min(count, 1) if first else count) for count in published])
     if len(counts) > 1:
@@ -72,6 +77,15 @@ def _disagreements(field: Field, first: bool) -> Iterator[str]:
         for camps in map(_camps, sets.values()):
             if len(camps) > 1:
                 yield f"the counts agree but the solution sets differ: {_listed(camps, 'fingerprint {}'.format)}"
+
+
+def _recounts(result: Result) -> Iterator[tuple[str, int]]:
+    """The counts that its experiments came to."""
+    if result.profile:
+        yield result.contestant, result.profile.useful[-1]
+    for ablation in result.ablation:
+        if ablation.count is not None:
+            yield f"{result.contestant} without {ablation.group}", ablation.count
 
 
 def _camps(claims: Iterable[tuple[str, Answer]]) -> dict[Answer, list[str]]:
@@ -126,7 +140,7 @@ def _summary(entry: Entry, compare: str | None) -> Result:
             "cpu_s": median([run.cpu_s or 0.0 for run in timed]),
             "peak_mb": median([run.peak_mb or 0.0 for run in timed]),
             "loops": timed[0].loops,
-            "message": _audit_note(entry),
+            "message": _what_was_cut_short(entry),
             "count": None if setup.first else counted.found,
             "satisfiable": counted.found > 0 if setup.first else None,
             "repeats": len(timed),
@@ -134,6 +148,11 @@ def _summary(entry: Entry, compare: str | None) -> Result:
         }
     figures["invalid"] = next((run.invalid for run in runs if run.invalid), None)
     figures["jobs"] = max([run.jobs for run in timed])
+    figures["interpreted"] = any("interpreted" in run.figures for run in runs)
+    if entry.experiments:
+        figures |= measurements(_found_out(entry))
+        if figures["profile"] and figures["nodes"]:
+            figures["efficiency"] = sum(figures["profile"].useful) / figures["nodes"]
     formulation = {compare: subject.params[compare]} if compare in subject.params else {}
     seconds, megabytes = entry.limits
     return Result(
@@ -150,7 +169,12 @@ def _summary(entry: Entry, compare: str | None) -> Result:
     )
 
 
-def _audit_note(entry: Entry) -> str | None:
+def _found_out(entry: Entry) -> dict[str, Any]:
+    return {name: value for run, *_ in entry.experiments.values() for name, value in run.figures.items()}
+
+
+def _what_was_cut_short(entry: Entry) -> str | None:
     if entry.audits and not entry.audits[0].is_complete:
         return f"its audit run was cut short ({entry.audits[0].status}), so only its count was compared"
-    return None
+    stopped = [(kind, run) for kind, (run, *_) in entry.experiments.items() if not run.is_complete]
+    return "; ".join(f"its run for {kind} was cut short ({run.message or run.status})" for kind, run in stopped) or None

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections import deque
+from dataclasses import replace
 from typing import IO
 
 from cpcompare.errors import SolverError
@@ -71,11 +72,16 @@ def load(request: Load, replies: Replies) -> None:
 
 
 def solve(request: Solve, replies: Replies) -> None:
+    contestant = loaded[request.solver]
+    if request.experiment:
+        contestant = replace(contestant, solver=request.experiment.on(contestant.solver))
+        contestant.solver.load(lambda text: replies.send(Notice(text)))
+        gc.freeze()
     model = pickle.loads(request.pickled_model)
     resident = memory.settle()
     replies.send(Started(resident))
     deadline = time.perf_counter() + min(request.measurable_s, request.task.time_limit)
-    run = measure(loaded[request.solver], model, request.task, replies.show)
+    run = measure(contestant, model, request.task, replies.show)
     peak_mb = max(0, memory.peak() - resident) / memory.MEGABYTE
     run = repeated_until(deadline, run, request)
     run.peak_mb = peak_mb

@@ -1,16 +1,21 @@
 """The compiled search as a solver."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from cpcompare.errors import InputError
 from cpcompare.model.problem import Problem
+from cpcompare.parameters import PythonFile
+from cpcompare.search.plug_ins.files import find_function
 from cpcompare.search.tally import Tally
 from cpcompare.solvers.base import Search, Solver, rehearse, without_variables
 
 if TYPE_CHECKING:
     from cpcompare.search.bitset.settings import Settings
+    from cpcompare.search.plug_ins.plugging import PlugIns
 
 MOST_THREADS = 1024
 
@@ -22,20 +27,38 @@ class Bitset(Solver):
     distributions = ("numba",)
 
     prune: Literal["forward", "check", "arc"] = "forward"
-    order: Literal["dom", "input", "dom-wdeg"] = "dom"
+    order: Literal["dom", "input", "dom-wdeg"] | PythonFile = "dom"
     backjump: bool = False
     threads: int = 1
+    values: PythonFile | None = None
+    test: PythonFile | None = None
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """Each plug-in's file, by its option."""
+        return {option: file for option, file in vars(self).items() if isinstance(file, Path)}
+
+    @cached_property
+    def plug_ins(self) -> "PlugIns":
+        from cpcompare.search.plug_ins.plugging import PlugIns
+
+        return PlugIns(self.files)
 
     @property
     def settings(self) -> "Settings":
         from cpcompare.search.bitset.settings import Settings
         from cpcompare.search.bitset.state import Order, Prune
 
-        return Settings(Prune[self.prune.upper()], Order[self.order.upper().replace("-", "_")], self.backjump)
+        order = Order[self.order.upper().replace("-", "_")] if isinstance(self.order, str) else Order.PLUG_IN
+        return Settings(Prune[self.prune.upper()], order, self.backjump, shows_neighbours=bool(self.files))
 
     def check(self, first: bool) -> None:
         if not 1 <= self.threads <= MOST_THREADS:
             raise InputError(f"bitset: threads must be from 1 to {MOST_THREADS}")
+        if self.files and self.threads > 1:
+            raise InputError("bitset: a plug-in runs on one thread: leave out threads")
+        for option, file in self.files.items():
+            find_function(option, file)
 
     def load(self, say: Callable[[str], None]) -> None:
         from cpcompare.search.bitset.pairs import fill_supports
@@ -45,7 +68,9 @@ class Bitset(Solver):
             say("Compiling the bitset solver. This takes about ten seconds, once.")
         for hook in (search, fill_supports):
             hook.load()
-        rehearse(self)
+        if self.files:
+            self.plug_ins.load(say)
+        rehearse(replace(self, order="dom", values=None, test=None) if self.files else self)  # they expect their model
 
     def build(self, problem: Problem, tally: Tally) -> Search:
         from cpcompare.search.bitset.counting import Counting
@@ -55,4 +80,7 @@ class Bitset(Solver):
         if not problem.variables:
             tally.count_by_depth(0)
             return without_variables(problem, tally)
-        return Engine(Counting(Tables(problem, self.settings, tally.fingerprint)), tally, self.threads).run
+        tables = Tables(problem, self.settings, tally.fingerprint)
+        if self.files:
+            return self.plug_ins.engine(tables, tally).run
+        return Engine(Counting(tables), tally, self.threads).run

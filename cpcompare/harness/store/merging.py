@@ -26,7 +26,7 @@ def stored_findings(paths: Iterable[Path]) -> Findings:
         entries = _newest_of_each_solver(versions)
         if any(entry.timed for entry in entries):
             instances.append(judge(entries, compare))
-            used += sum(len(entry.timed) + len(entry.audits) for entry in entries)
+            used += sum(entry.run_count for entry in entries)
     models = {name: rank for rank, name in enumerate(dict.fromkeys(instance.model for instance in instances))}
     instances.sort(key=lambda instance: (models[instance.model], _natural(instance.params)))
 

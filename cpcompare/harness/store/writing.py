@@ -70,7 +70,9 @@ class Store:
         identity = subject_identity(entries[0].subject)
         for entry in entries:
             if stored := self._earlier.get((identity, id(entry.setup))):
-                entry.adopt([each for each in stored.attempts if each.run.status not in UNANSWERED], repeats)
+                kinds = {"timed", "audit", *(experiment.name for experiment in entry.wanted)}
+                answered = (each for each in stored.attempts if each.run.status not in UNANSWERED)
+                entry.adopt([each for each in answered if each.kind in kinds], repeats)
                 entry.witness = stored.witness
                 if entry.timed:
                     self._reused.append(stored.row)

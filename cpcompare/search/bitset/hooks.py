@@ -13,10 +13,13 @@ Function: TypeAlias = Callable[[State, int, int], int]
 
 
 class Hook:
-    """A function with an address. Keep it alive while a State holds that address."""
+    """A function with an address. Keep it alive while a State holds that address.
 
-    def __init__(self, function: Function, compiled: bool = False) -> None:
-        self._function = function
+    If a Python function raises, the search stops. Until it has, it goes on with the answer of `fallback`.
+    """
+
+    def __init__(self, function: Function, compiled: bool = False, fallback: Function = lambda *_: 0) -> None:
+        self._function, self._fallback = function, fallback
         self._compiled = compiled and IS_COMPILED
 
     @property
@@ -42,7 +45,7 @@ class Hook:
     @cached_property
     def _pointer(self) -> Any:
         if not self._compiled:
-            return HOOK(partial(_call_safely, self._function))
+            return HOOK(partial(_call_safely, self._function, self._fallback))
         self._machine_code = compile_entry(self._function, State)
         return HOOK(self._machine_code.address)
 
@@ -55,7 +58,7 @@ def entry(function: Function) -> Hook:
 _failures: dict[int, BaseException] = {}
 
 
-def _call_safely(function: Function, address: int, first: int, second: int) -> int:
+def _call_safely(function: Function, fallback: Function, address: int, first: int, second: int) -> int:
     """ctypes would print an exception and carry on, and the count would be wrong."""
     s: State = State.from_address(address)  # type: ignore[attr-defined]
     try:
@@ -63,4 +66,4 @@ def _call_safely(function: Function, address: int, first: int, second: int) -> i
     except BaseException as failure:
         _failures.setdefault(address, failure)
         s.stop = 1
-        return 0
+        return fallback(s, first, second)

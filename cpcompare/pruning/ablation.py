@@ -1,0 +1,61 @@
+"""What a constraint group is worth as pruning: the nodes that the search needs if it is tested only at the leaves."""
+
+import threading
+import time
+from contextlib import suppress
+
+from cpcompare.harness.anatomy import Ablation
+from cpcompare.model.problem import Problem
+from cpcompare.pruning.estimates import Mean
+from cpcompare.pruning.methods import Method
+from cpcompare.pruning.sampling import LearnsFromFailures, sample
+from cpcompare.search.bitset.native.records import column
+from cpcompare.search.bitset.state import Level
+from cpcompare.search.bitset.tables import Tables
+from cpcompare.search.tally import Tally, Task
+
+PROBES = 20_000
+PROBING_S = 2.0
+POLL_S = 0.01
+
+
+def ablate(method: Method, problem: Problem, group: str, budget: int, seconds: float) -> Ablation:
+    """Exact within the budget and the time. Past them it is an estimate or, if probes are unsound, a lower bound."""
+    started, tables = time.monotonic(), method.tables(problem, late={group})
+    estimate = _estimate(method, tables, started + min(PROBING_S, seconds / 2))
+    visited = 0
+    if estimate is None or (estimate.low or 0) <= budget:
+        visited, count = _search(method, tables, budget, started + seconds)
+        if count is not None:
+            return Ablation(group, "exact", visited, count=count)
+    if estimate is None or estimate.value < visited:  # the probes have missed a rare, large subtree
+        return Ablation(group, "lower bound", visited)
+    return Ablation(group, "estimate", estimate.value, estimate.low, estimate.high)
+
+
+def _estimate(method: Method, tables: Tables, deadline: float) -> Mean | None:
+    with suppress(LearnsFromFailures):
+        return None if method.memory else sample(method, tables, PROBES, 0, deadline).nodes
+    return None
+
+
+def _search(method: Method, tables: Tables, budget: int, deadline: float) -> tuple[int, int | None]:
+    """The nodes that it visited, up to the budget, and the count if those were all."""
+    tally = Tally(tables.problem, Task(), print)
+    engine = method.engine(tables, tally)
+    nodes = column(engine.states[0], "levels", Level, "nodes", tables.size)
+    has_ended, was_stopped = threading.Event(), threading.Event()
+
+    def stop_at_the_limits() -> None:
+        while not has_ended.wait(POLL_S):
+            if nodes.sum() > budget or time.monotonic() > deadline:
+                was_stopped.set()
+                engine.stop()
+
+    threading.Thread(target=stop_at_the_limits, daemon=True).start()
+    try:
+        engine.run()
+    finally:
+        has_ended.set()
+    visited = int(nodes.sum())
+    return min(visited, budget), None if was_stopped.is_set() or visited > budget else tally.count

@@ -1,0 +1,108 @@
+"""The runs that `prune`, `tree` and `estimate` make. Each leaves JSON values in its tally's figures."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import reduce
+
+from cpcompare.harness.anatomy import Profile
+from cpcompare.harness.experiments import Experiment
+from cpcompare.model.problem import Problem
+from cpcompare.pruning.methods import Examination
+from cpcompare.search.tally import Tally
+from cpcompare.solvers.base import Search
+
+TREE_NODES = 130  # of the tree that is kept with each rung
+
+
+class Outline(Experiment):
+    """The size of the whole tree, which needs no search."""
+
+    needs_answer = False
+
+    def build(self, problem: Problem, tally: Tally) -> Search:
+        tally.figures["exhaustive_nodes"] = reduce(
+            lambda below, each: len(each) * (1 + below), problem.domains[::-1], 0
+        )
+        return lambda: None
+
+
+class Attribution(Examination):
+    """What each group pruned and which nodes led to a solution, with the top of the tree."""
+
+    def examine(self, problem: Problem, tally: Tally) -> None:
+        from cpcompare.pruning.recording import Recording
+
+        recording = Recording(self.method, problem, tally, TREE_NODES)
+        recording.run()
+        profile = Profile(*recording.attribution(), in_declared_order=self.method.bitset.order == "input")
+        tally.figures |= {"profile": asdict(profile), "tree": asdict(recording.tree())}
+
+
+class Checks(Examination):
+    """Counted where every constraint is on a pair, and the method tests one pair of values at a time."""
+
+    def examine(self, problem: Problem, tally: Tally) -> None:
+        tables = self.method.tables(problem, counts_checks=True)
+        if all(len(tables.layout.scope(constraint)) < 2 for constraint in tables.layout.constraints):
+            engine = self.method.engine(tables, tally)
+            engine.run()
+            tally.figures["checks"] = engine.states[0].checks
+
+
+class Probing(Examination):
+    def load(self, say: Callable[[str], None]) -> None:
+        from cpcompare.search.bitset.probing import descend
+
+        super().load(say)
+        descend.load()
+
+
+@dataclass
+class Ablations(Probing):
+    budget: int
+
+    @property
+    def name(self) -> str:
+        return f"ablation within {self.budget:,} nodes"
+
+    def examine(self, problem: Problem, tally: Tally) -> None:
+        from cpcompare.pruning.ablation import ablate
+
+        groups = list(dict.fromkeys(constraint.group for constraint in problem.constraints))
+        done = tally.figures["ablation"] = []
+        tally.on_time_up = lambda: None  # each group keeps to its own share of the time
+        for position, group in enumerate(groups):
+            seconds = 0.9 * tally.seconds_left / (len(groups) - position)
+            done.append(asdict(ablate(self.method, problem, group, self.budget, seconds)))
+
+
+@dataclass
+class Drawing(Examination):
+    """At the time limit it still gives the part that was searched."""
+
+    most_nodes: int
+    hidden_groups: Sequence[str]
+
+    def examine(self, problem: Problem, tally: Tally) -> None:
+        from cpcompare.pruning.recording import Recording
+
+        recording = Recording(self.method, problem, tally, self.most_nodes, self.hidden_groups)
+        try:
+            recording.run()
+        finally:
+            tally.figures["tree"] = asdict(recording.tree())
+
+
+@dataclass
+class Estimation(Probing):
+    probes: int
+    seconds: float
+    seed: int
+
+    def examine(self, problem: Problem, tally: Tally) -> None:
+        from cpcompare.pruning.sampling import sample
+
+        deadline = time.monotonic() + min(self.seconds, 0.9 * tally.seconds_left)
+        found = sample(self.method, self.method.tables(problem), self.probes, self.seed, deadline)
+        tally.figures["sample"] = asdict(found)

@@ -1,0 +1,54 @@
+"""The ladder of methods: which rungs are climbed, and what is measured on each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from cpcompare.errors import InputError
+from cpcompare.harness.entrants import Entrant, entrant
+from cpcompare.harness.experiments import Experiment
+from cpcompare.harness.study import Study
+from cpcompare.pruning.experiments import Ablations, Attribution, Checks, Outline
+from cpcompare.pruning.methods import method_of
+
+ABLATED = "bitset:prune=forward,order=input"
+RUNGS = (
+    "bitset:prune=check,order=input",
+    "bitset:prune=check,order=input,backjump=on",
+    ABLATED,
+    "bitset:prune=arc,order=input",
+    "bitset:prune=forward,order=dom",
+    "bitset:prune=arc,order=dom",
+    "bitset:prune=arc,order=dom-wdeg",
+)
+VERIFIER = "ortools-cp"
+NODE_BUDGET = 20_000_000
+
+
+@dataclass(frozen=True)
+class Ladder(Study):
+    """A study whose solvers are rungs. The standard ladder ablates one of them, and any other all that it can."""
+
+    is_standard: bool = False
+    node_budget: int = NODE_BUDGET
+
+    def __post_init__(self) -> None:
+        if self.node_budget < 0:
+            raise InputError(f"the node budget must be 0 or more, not {self.node_budget}")
+
+    def entrants(self) -> list[Entrant]:
+        rungs = [replace(each, experiments=list(self._experiments(each))) for each in super().entrants()]
+        engines = {rung.contestant.engine for rung in rungs}
+        if len(engines) > 1:
+            return rungs
+        return [*rungs, replace(entrant("bitset" if VERIFIER in engines else VERIFIER), is_reserve=True)]
+
+    def _experiments(self, rung: Entrant) -> Iterator[Experiment]:
+        yield Outline()
+        if method := method_of(rung.contestant.solver):
+            yield Attribution()
+            if method.tests_at_the_leaves:
+                return
+            if method.bitset.prune != "arc":
+                yield Checks()
+            if rung.label == ABLATED or not self.is_standard:
+                yield Ablations(self.node_budget)

@@ -1,0 +1,134 @@
+"""Watches a search: its attribution, and as many whole levels of its tree as fit a budget."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cpcompare.harness.anatomy import Node, Outcome, Totals, Tree, fold
+from cpcompare.model.constraints import AllDifferent
+from cpcompare.model.expressions import Condition
+from cpcompare.model.problem import Problem
+from cpcompare.model.python_code import as_function
+from cpcompare.pruning.methods import Method
+from cpcompare.search.bitset.hooks import Hook
+from cpcompare.search.bitset.native.records import column, referent
+from cpcompare.search.bitset.state import NONE, Event, Level, State, Variable
+from cpcompare.search.tally import Tally
+
+Assignment = dict[int, int]
+ByGroup = dict[str, list[int]]
+
+
+class Recording:
+    """Python sees only the levels that are kept. Below them the search runs at full speed, and its counters tell."""
+
+    def __init__(
+        self, method: Method, problem: Problem, tally: Tally, most_nodes: int, hidden_groups: Sequence[str] = ()
+    ) -> None:
+        tables = method.tables(problem, attributes=True)
+        self._problem, self._most_nodes, self._hidden_groups = problem, most_nodes, list(hidden_groups)
+        test = method.bitset.test
+        self._groups = [*tables.groups, *([f"{test.name} (test)"] if test else [])]
+        self._is_broken = _breach_test(problem, hidden_groups)
+        self._engine = method.engine(tables, tally, {"on_node": Hook(self._see)})
+        self._s = s = self._engine.states[0]
+        self._positions = column(s, "variables", Variable, "position", s.size)
+        self._counters = [column(s, "levels", Level, counter, s.size) for counter in ("nodes", "promising")]
+
+        self._levels: list[list[tuple[int, Node]]] = []  # each node with its place in the order of the search
+        self._seen = self._kept = 0
+        self._path: list[tuple[int, Node, Totals]] = []  # each open node's variable, and the totals before it
+        self._assignment: Assignment = {}
+        self._deepest = s.watched_depth = s.size
+        self._before_others: Totals | None = None
+        self._is_complete = False
+
+    def run(self) -> None:
+        self._engine.run()
+        self._is_complete = True
+
+    def attribution(self) -> tuple[list[int], ByGroup, ByGroup]:
+        """The useful nodes, the failures and the removals."""
+        s = self._s
+        failures, removals = (
+            dict(zip(self._groups, referent(s, name).reshape(-1, s.groups).T.tolist(), strict=False))
+            for name in ("failures", "removals")
+        )
+        return column(s, "levels", Level, "useful", s.size).tolist(), failures, removals
+
+    def tree(self) -> Tree:
+        placed = sorted((pair for level in self._levels for pair in level), key=lambda pair: pair[0])
+        nodes = [fold(node) if node.depth >= self._deepest else node for _, node in placed]
+        if self._before_others:
+            rest = self._totals().less(self._before_others)
+            nodes.append(Node(1, nodes[0].variable, None, Outcome.OTHERS, None, rest))
+        return Tree(nodes, self._totals(), self._hidden_groups, self._is_complete).folded(self._most_nodes)
+
+    def _totals(self) -> Totals:
+        nodes, promising = self._counters
+        return Totals(int(nodes.sum()), int(promising.sum()), self._s.count)
+
+    def _see(self, s: State, depth: int, event: int) -> int:
+        if event == Event.LEFT:
+            _, node, before = self._path[depth]
+            node.totals = self._totals().less(before)
+            s.watched_depth = self._deepest
+            return 0
+
+        for left, _, _ in self._path[depth:]:
+            del self._assignment[left]
+        variable = next(int(each) for each in np.flatnonzero(self._positions != NONE) if each not in self._assignment)
+        node, before = self._node(depth, variable, event), self._totals().less(Totals(nodes=1))
+        self._assignment[variable] = self._problem.domains[variable][self._positions[variable]]
+        self._path[depth:] = [(variable, node, before)]
+        if node.reason in self._hidden_groups or self._is_broken(variable, self._assignment):
+            s.watched_depth = depth + 1 if event == Event.ENTERED else self._deepest
+        else:
+            self._keep(node, before)
+            s.watched_depth = self._deepest
+        return 0
+
+    def _node(self, depth: int, variable: int, event: int) -> Node:
+        declared = self._problem.variables[variable]
+        (value,) = self._problem.decode([declared.domain[self._positions[variable]]])
+        node = Node(depth + 1, declared.name, value, Outcome.PROMISING, None, Totals(nodes=1))
+        if event == Event.PRUNED:
+            return replace(node, outcome=Outcome.PRUNED, reason=self._groups[self._s.group])
+        return replace(node, outcome=Outcome.SOLUTION) if node.depth == self._s.size else node
+
+    def _keep(self, node: Node, before: Totals) -> None:
+        if self._kept == self._most_nodes and len(self._levels) == node.depth == 1:
+            self._before_others, self._deepest = before, 0
+            return
+        if node.depth > len(self._levels):
+            self._levels.append([])
+        self._levels[node.depth - 1].append((self._seen, node))
+        self._seen, self._kept = self._seen + 1, self._kept + 1
+        if self._kept > self._most_nodes:
+            self._kept -= len(self._levels.pop())
+            self._deepest = len(self._levels)
+
+
+def _breach_test(problem: Problem, groups: Sequence[str]) -> Callable[[int, Assignment], bool]:
+    """Whether the latest variable's value breaks a constraint of these groups, as checking would find."""
+    tests = defaultdict(list)
+    for condition, group in problem.constraints:
+        if group in groups:
+            test = _partial_test(condition)
+            for variable in condition.scope or range(len(problem.variables)):
+                tests[variable].append(test)
+    return lambda variable, assignment: not all(holds(assignment) for holds in tests[variable])
+
+
+def _partial_test(condition: Condition) -> Callable[[Assignment], bool]:
+    is_pairwise = isinstance(condition, AllDifferent)
+    parts = [(set(part.scope), as_function(part)) for part in (condition.operands if is_pairwise else [condition])]
+
+    def known(assignment: Assignment) -> Iterable[int]:
+        return (function(assignment) for scope, function in parts if assignment.keys() >= scope)  # type: ignore[arg-type]
+
+    if is_pairwise:
+        return lambda assignment: len(values := list(known(assignment))) == len(set(values))
+    return lambda assignment: all(known(assignment))

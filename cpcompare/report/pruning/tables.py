@@ -1,0 +1,203 @@
+"""The tables of the pruning study. The ladder numbers its rungs, and the other tables name them by those numbers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from cpcompare.harness.anatomy import Ablation
+from cpcompare.harness.findings import Findings
+from cpcompare.harness.results import InstanceResult, Result, Status
+from cpcompare.harness.statistics import CONFIDENCE
+from cpcompare.pruning.figures import Rung, rungs_of
+from cpcompare.report.comparison_table import BRANCHES_MARK, BRANCHES_NOTE, LEGEND
+from cpcompare.report.numbers import percent, seconds, significant, whole
+from cpcompare.report.pruning.numbers import exact, factor, interval, rounded
+from cpcompare.report.table import Table
+from cpcompare.report.tables import _faults
+
+MOST_DEPTHS = 30
+MOST_GROUPS = 4  # side by side in a table by depth
+TIE_RULE = (
+    "A node or value that several constraints reject is credited once: to constraints on pairs first, under"
+    " prune=check to the pair with the earliest variable, and then to the group declared first."
+)
+
+
+def study_tables(findings: Findings) -> list[Table]:
+    """What `prune` prints: everything on one instance, and on several only their ladders."""
+    if not findings.instances:
+        return [Table([], [], notes=["There are no results."])]
+    if len(findings.instances) == 1:
+        tables = pruning_tables(findings.instances[0]) or [ladder_table(findings.instances[0])]
+    else:
+        tables = list(map(ladder_table, findings.instances))
+        tables[:-1] = [
+            replace(each, notes=[n for n in each.notes if n not in tables[-1].notes]) for each in tables[:-1]
+        ]
+        tables[-1].notes.append("A sweep shows only its ladders: --format json has the rest.")
+    # The faults come last, where a terminal leaves them in sight.
+    tables[-1].notes.extend([*findings.caveats, *_faults(findings.instances)])
+    return tables
+
+
+def pruning_tables(instance: InstanceResult) -> list[Table]:
+    """Empty unless the pruning study has run on it."""
+    rungs = rungs_of(instance)
+    if not rungs:
+        return []
+    tables = [
+        ladder_table(instance),
+        *profile_tables(rungs),
+        attribution_table(rungs),
+        *(attribution_by_depth(rung) for rung in rungs if rung.result.ablation and rung.result.profile),
+        ablation_table(rungs),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def ladder_table(instance: InstanceResult) -> Table:
+    headers = ["rung", instance.label, "count", "nodes", "saved", "promising", "checks", "ideal", "efficiency", "time"]
+    rows = [["0", "exhaustive (computed)", "", exact(instance.exhaustive_nodes), *[""] * 6]]
+    rows += [[str(rung.number), rung.result.contestant, *_figures(rung, instance)] for rung in rungs_of(instance)]
+    return Table(headers, rows, 2, list(_ladder_notes(instance))).without_empty("checks", "ideal", "efficiency")
+
+
+def _figures(rung: Rung, instance: InstanceResult) -> list[str]:
+    result = rung.result
+    if result.status in (Status.ERROR, Status.UNSUPPORTED, Status.SKIPPED):
+        return [result.status, *[""] * 7]
+
+    def bound(figure: str) -> str:
+        return figure if result.is_complete or not figure else f">= {figure}"
+
+    return [
+        exact(result.count) if result.is_complete else f"{result.status}, >= {exact(result.found)}",
+        bound(whole(result.nodes)) + BRANCHES_MARK * (result.node_kind == "branches" and result.nodes is not None),
+        ">= " * (rung.saved_at_least and rung.saved is not None) + factor(rung.saved),
+        bound(whole(result.promising)),
+        whole(result.checks),
+        whole(instance.ideal_nodes) if result.profile and result.profile.in_declared_order else "",
+        _share(result.efficiency),
+        bound(seconds(result.time_s)) + " (interpreted)" * result.interpreted,
+    ]
+
+
+def _share(share: float | None) -> str:
+    return f"{significant(100 * share)}%" if share and share < 0.1 else percent(share)
+
+
+def _ladder_notes(instance: InstanceResult) -> Iterator[str]:
+    yield "saved: the nodes of the rung before over this one's. efficiency: the share of nodes that lead to a solution."
+    if instance.ideal_nodes is not None:
+        yield "ideal: what perfect pruning would visit in declared order, the distinct prefixes of the solutions."
+    if any(result.is_rung and result.node_kind == "branches" for result in instance.results):
+        yield BRANCHES_NOTE
+    if not instance.disagreements:
+        yield LEGEND[instance.compared]
+    for result in instance.results:
+        if not result.is_rung:
+            answer = f"counted {exact(result.count)}" if result.is_complete else f"ended with {result.status}"
+            yield f"{result.contestant} is no rung, and {answer}."
+
+
+def profile_tables(rungs: list[Rung]) -> list[Table]:
+    """Nodes, branching and waste, each with a row for a depth and a column for a rung."""
+    profiled = [rung for rung in rungs if rung.nodes_by_depth]
+    wasteful = [rung for rung in profiled if any(rung.waste_by_depth or [])]
+    nodes = _by_depth("nodes at depth", profiled, lambda rung, span: whole(_sum(rung.nodes_by_depth, span)))
+    branching = _by_depth("branching at depth", profiled, _branching)
+    if profiled:
+        branching.rows.append(["effective", *(_decimals(rung.effective_branching) for rung in profiled)])
+        branching.notes.append("effective: the branching factor of a uniform tree that is as large and as deep.")
+    waste = _by_depth("waste at depth", wasteful, _waste)
+    waste.notes.append("Each column shares out the rung's nodes that lead to no solution.")
+    return [nodes, branching, waste]
+
+
+def _by_depth(title: str, rungs: list[Rung], cell: Callable[[Rung, range], str]) -> Table:
+    depths = max((len(rung.nodes_by_depth or []) for rung in rungs), default=0)
+    rows = [[_depths(span), *(cell(rung, span) for rung in rungs)] for span in _spans(depths)]
+    return Table([title, *(f"rung {rung.number}" for rung in rungs)], rows)
+
+
+def _spans(depths: int) -> list[range]:
+    step = -(-depths // MOST_DEPTHS) or 1
+    return [range(start, min(start + step, depths)) for start in range(0, depths, step)]
+
+
+def _depths(span: range) -> str:
+    return str(span.stop) if len(span) == 1 else f"{span.start + 1} to {span.stop}"
+
+
+def _sum(figures: Sequence[int] | None, span: range) -> int:
+    return sum((figures or [])[span.start : span.stop])
+
+
+def _branching(rung: Rung, span: range) -> str:
+    """The nodes of these depths, for each node one level higher."""
+    above = _sum([1, *(rung.nodes_by_depth or [])], span)
+    return _decimals(_sum(rung.nodes_by_depth, span) / above if above else None)
+
+
+def _decimals(number: float | None) -> str:
+    return "" if number is None else f"{number:,.2f}"
+
+
+def _waste(rung: Rung, span: range) -> str:
+    waste = rung.waste_by_depth or []
+    return percent(_sum(waste, span) / sum(waste))
+
+
+def attribution_table(rungs: list[Rung]) -> Table:
+    rows = []
+    for rung in rungs:
+        if profile := rung.result.profile:
+            everything = sum(map(sum, profile.failures.values()))
+            for position, (group, failures) in enumerate(profile.failures.items()):
+                figures = [whole(sum(failures)), percent(sum(failures) / everything if everything else None)]
+                rows.append(
+                    ["" if position else str(rung.number), group, *figures, whole(sum(profile.removals[group]))]
+                )
+    return Table(["rung", "constraint group", "failures", "share", "values removed"], rows, 2, [TIE_RULE])
+
+
+def attribution_by_depth(rung: Rung) -> Table:
+    """For the groups that did most."""
+    profile = rung.result.profile
+    assert profile, "only a rung with a profile has attribution"
+    work = {group: (sum(profile.failures[group]), sum(profile.removals[group])) for group in profile.failures}
+    busiest = sorted(work, key=work.__getitem__, reverse=True)[:MOST_GROUPS]
+    kinds = {"failures": profile.failures, "removed": profile.removals}
+    columns = {
+        f"{group}: {kind}": figures[group]
+        for group in work
+        for kind, figures in kinds.items()
+        if group in busiest and any(figures[group])
+    }
+    rows = [["root", *(whole(figures[0]) for figures in columns.values())]]
+    for span in _spans(len(profile.useful)):
+        rows.append([_depths(span), *(whole(_sum(figures[1:], span)) for figures in columns.values())])
+    notes = [f"These are the {MOST_GROUPS} groups that did most: --format json has all."] * (len(work) > MOST_GROUPS)
+    return Table([f"rung {rung.number} at depth", *columns], rows if columns else [], 1, notes)
+
+
+def ablation_table(rungs: list[Rung]) -> Table:
+    headers = ["rung", "tested only at the leaves", "nodes", f"{CONFIDENCE:.0%} interval", "worth in nodes", "factor"]
+    rows = [
+        ["" if position else str(rung.number), ablation.group, *_worth(ablation, rung.result)]
+        for rung in rungs
+        for position, ablation in enumerate(rung.result.ablation)
+    ]
+    notes = ["worth: the nodes that the group saves by pruning early. Worths do not add up."]
+    return Table(headers, rows, 2, notes).without_empty(headers[3])
+
+
+def _worth(ablation: Ablation, result: Result) -> list[str]:
+    worth = ablation.nodes - (result.nodes or 0)
+    times = factor(Fraction(ablation.nodes, result.nodes) if result.nodes else None)
+    if ablation.kind == "exact":
+        return [whole(ablation.nodes), "", whole(worth), times]
+    if ablation.kind == "lower bound":
+        return [f">= {whole(ablation.nodes)}", "", *([f">= {whole(worth)}", f">= {times}"] if worth > 0 else ["", ""])]
+    about = f"about {'-' * (worth < 0)}{rounded(abs(worth))}"
+    return [f"{rounded(ablation.nodes)} (estimate)", interval(ablation.low, ablation.high), about, times]

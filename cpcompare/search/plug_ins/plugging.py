@@ -1,0 +1,116 @@
+"""Compiles a solver's plug-ins where Numba can, and connects them to a search."""
+
+import ctypes
+import inspect
+import re
+import warnings
+from collections.abc import Callable, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+
+from cpcompare.search.bitset.counting import Counting
+from cpcompare.search.bitset.engine import Engine
+from cpcompare.search.bitset.hooks import Hook
+from cpcompare.search.bitset.native.bits import call
+from cpcompare.search.bitset.native.jit import IS_COMPILED
+from cpcompare.search.bitset.native.records import filled, reader, zeros
+from cpcompare.search.bitset.state import State
+from cpcompare.search.bitset.tables import Tables
+from cpcompare.search.plug_ins.adapters import ADAPTERS
+from cpcompare.search.plug_ins.files import find_function
+from cpcompare.search.plug_ins.view import View, both_ways
+from cpcompare.search.tally import Tally, Unsupported
+from cpcompare.user_code import explain
+
+view_at = reader(View)
+
+
+class PlugIn(Hook):
+    """Whatever it raises stops the search, and is raised again when that returns."""
+
+    def __init__(self, option: str, path: Path, view: View) -> None:
+        self.field, adapt, fallback = ADAPTERS[option]
+        super().__init__(self._interpret, fallback=fallback)
+        self._path, self._view = path, view
+        self._user_function = find_function(option, path)
+        self._adapted = adapt(self._user_function)
+        self._replay = Hook(self._raise_again, fallback=fallback)
+        self._native: Any = None
+
+    @property
+    def address(self) -> int:
+        return int(self._native.address) if self._native else super().address
+
+    def compile(self) -> None:
+        for helper in self._user_function.__globals__.values():
+            if inspect.isfunction(helper) and helper.__module__ == self._user_function.__module__:
+                both_ways(helper)
+        view, replay = ctypes.addressof(self._view), self._replay.address  # type: ignore[arg-type]
+        adapted = numba.njit(self._adapted)
+
+        def guarded(s: State, first: int, second: int) -> int:
+            try:
+                return adapted(view_at(view), first, second)  # type: ignore[no-any-return]
+            except Exception:  # a C function would print it and return 0
+                return call(replay, s, first, second)
+
+        signature = numba.int64(State._numba_type_, numba.int64, numba.int64)  # type: ignore[attr-defined]
+        with warnings.catch_warnings(action="ignore"):
+            self._native = numba.cfunc(signature)(guarded)
+
+    def _interpret(self, s: State, first: int, second: int) -> int:
+        try:
+            return self._adapted(self._view, first, second)
+        except (Exception, SystemExit) as error:
+            raise ValueError(f"{self._path.name} failed: {explain(error, self._path)}") from error
+
+    def _raise_again(self, s: State, first: int, second: int) -> int:
+        """Compiled code keeps neither the exception nor its line, so Python repeats the call."""
+        self._interpret(s, first, second)
+        raise ValueError(f"{self._path.name} failed when compiled, though not in Python: do its numbers pass 64 bits?")
+
+
+class PlugIns:
+    """They serve one search at a time, since their machine code holds the address of one view."""
+
+    def __init__(self, files: Mapping[str, Path]) -> None:
+        self.view = View()
+        self._files = files
+        self._plug_ins = {option: PlugIn(option, path, self.view) for option, path in files.items()}
+        self._obstacles: list[str] = []
+
+    def load(self, say: Callable[[str], None]) -> None:
+        for option, plug_in in self._plug_ins.items():
+            if not IS_COMPILED:
+                self._obstacles.append("Numba is switched off")
+                continue
+            try:
+                plug_in.compile()
+            except Exception as error:  # Numba has no one class for what it cannot compile
+                file = self._files[option]
+                self._obstacles.append(f"Numba cannot compile {option} in {file.name}{_place_of(error, file)}")
+
+    def engine(self, tables: Tables, tally: Tally, hooks: Mapping[str, Hook] | None = None) -> Engine:
+        try:
+            declared = np.fromiter(chain.from_iterable(tables.problem.domains), np.int64, tables.literals)
+        except OverflowError:
+            raise Unsupported("a plug-in cannot be shown values beyond 64 bits") from None
+        own = {plug_in.field: plug_in for plug_in in self._plug_ins.values()}
+        engine = Engine(Counting(tables), tally, hooks={**own, **(hooks or {})})
+        self._current = filled(
+            View, {"search": engine.states[0], "declared": declared, "stand_ins": zeros(tables.literals)}
+        )
+        ctypes.pointer(self.view)[0] = self._current  # type: ignore[type-var]
+        if self._obstacles:
+            tally.figures["interpreted"] = "; ".join(dict.fromkeys(self._obstacles))
+        return engine
+
+
+def _place_of(error: Exception, path: Path) -> str:
+    """Numba's message is pages long, and its line in the user's file is the useful part."""
+    lines = re.findall(rf'{re.escape(path.name)}", line (\d+)', str(error))
+    return f" (line {lines[0]})" if lines else ""

@@ -1,0 +1,117 @@
+"""The `state` that a plug-in receives. Each method is one function, which runs in Python and in compiled code alike."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+import numpy as np
+from numba.extending import overload_method, register_jitable
+
+from cpcompare.search.bitset import domains
+from cpcompare.search.bitset.native.bits import count, lowest, without_lowest
+from cpcompare.search.bitset.native.records import Array, Changing, Words, record
+from cpcompare.search.bitset.state import NONE, State, Variable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@record
+class View:
+    search: Array[State]
+    declared: Array[int]  # the value of each literal
+    stand_ins: Array[int]  # for each literal, the position that the value order tries in its place
+    has_read_weights: Changing
+
+
+def both_ways(function: Function) -> Function:
+    """Python can call it, which it cannot a kernel function, and so can compiled code."""
+    return register_jitable(boundscheck=True)(getattr(function, "py_func", function))  # type: ignore[no-any-return]
+
+
+def _method(function: Function) -> Function:
+    kind = View._numba_type_  # type: ignore[attr-defined]
+    setattr(View, function.__name__, function)
+    overload_method(type(kind), function.__name__)(
+        wraps(function)(lambda state, *_: function if state == kind else None)
+    )
+    return both_ways(function)
+
+
+domain_word = both_ways(domains.domain)
+
+
+@both_ways
+def _place(state: View, variable: int) -> Variable:
+    if not 0 <= variable < state.search[0].size:
+        raise IndexError("there is no variable with that number")
+    return state.search[0].variables[variable]
+
+
+@_method
+def variables(state: View) -> int:
+    return state.search[0].size
+
+
+@_method
+def is_free(state: View, variable: int) -> bool:
+    return _place(state, variable).position == NONE
+
+
+@_method
+def free(state: View) -> Words:
+    s = state.search[0]
+    found, number = np.empty(s.size, np.int64), 0
+    for variable in range(s.size):
+        found[number] = variable
+        number += s.variables[variable].position == NONE
+    return found[:number]
+
+
+@_method
+def value(state: View, variable: int) -> int:
+    place = _place(state, variable)
+    if place.position == NONE:
+        raise ValueError("a free variable has no value")
+    return state.declared[place.literal + place.position]
+
+
+@_method
+def size(state: View, variable: int) -> int:
+    total = 0
+    for word in range(_place(state, variable).words):
+        total += count(domain_word(state.search[0], variable, word))
+    return total
+
+
+@both_ways
+def positions(state: View, variable: int) -> Words:
+    found, number = np.empty(size(state, variable), np.int64), 0
+    for word in range(_place(state, variable).words):
+        bits = domain_word(state.search[0], variable, word)
+        while bits:
+            found[number] = 64 * word + lowest(bits)
+            bits, number = without_lowest(bits), number + 1
+    return found
+
+
+@_method
+def domain(state: View, variable: int) -> Words:
+    found, literal = positions(state, variable), _place(state, variable).literal
+    for index in range(len(found)):
+        found[index] = state.declared[literal + found[index]]
+    return found
+
+
+@_method
+def neighbours(state: View, variable: int) -> Words:
+    s, start = state.search[0], _place(state, variable).neighbours
+    found = np.empty(s.variables[variable + 1].neighbours - start, np.int64)
+    for index in range(len(found)):
+        found[index] = s.neighbours[start + index]
+    return found
+
+
+@_method
+def weight(state: View, variable: int) -> int:
+    state.has_read_weights = 1
+    return _place(state, variable).weight
