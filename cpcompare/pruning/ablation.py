@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from cpcompare.harness.anatomy import Ablation
 from cpcompare.model.problem import Problem
-from cpcompare.pruning.estimates import Mean
+from cpcompare.pruning.estimates import Mean, Quota
 from cpcompare.pruning.methods import Method
 from cpcompare.pruning.sampling import LearnsFromFailures, sample
 from cpcompare.search.bitset.native.records import column
@@ -14,15 +14,14 @@ from cpcompare.search.bitset.state import Level
 from cpcompare.search.bitset.tables import Tables
 from cpcompare.search.tally import Tally, Task
 
-PROBES = 20_000
-PROBING_S = 2.0
+QUOTA = Quota(probes=20_000, work=3e7)
 POLL_S = 0.01
 
 
 def ablate(method: Method, problem: Problem, group: str, budget: int, seconds: float) -> Ablation:
     """Exact within the budget and the time. Past them it is an estimate or, if probes are unsound, a lower bound."""
     started, tables = time.monotonic(), method.tables(problem, late={group})
-    estimate = _estimate(method, tables, started + min(PROBING_S, seconds / 2))
+    estimate = _estimate(method, tables, started + seconds / 2)
     visited = 0
     if estimate is None or (estimate.low or 0) <= budget:
         visited, count = _search(method, tables, budget, started + seconds)
@@ -35,7 +34,7 @@ def ablate(method: Method, problem: Problem, group: str, budget: int, seconds: f
 
 def _estimate(method: Method, tables: Tables, deadline: float) -> Mean | None:
     with suppress(LearnsFromFailures):
-        return None if method.memory else sample(method, tables, PROBES, 0, deadline).nodes
+        return None if method.memory else sample(method, tables, QUOTA, 0, deadline).nodes
     return None
 
 

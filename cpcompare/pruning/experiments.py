@@ -8,6 +8,7 @@ from functools import reduce
 from cpcompare.harness.anatomy import Profile
 from cpcompare.harness.experiments import Experiment
 from cpcompare.model.problem import Problem
+from cpcompare.pruning.estimates import Quota
 from cpcompare.pruning.methods import Examination
 from cpcompare.search.tally import Tally
 from cpcompare.solvers.base import Search
@@ -96,13 +97,12 @@ class Drawing(Examination):
 
 @dataclass
 class Estimation(Probing):
-    probes: int
-    seconds: float
+    quota: Quota
     seed: int
 
     def examine(self, problem: Problem, tally: Tally) -> None:
         from cpcompare.pruning.sampling import sample
 
-        deadline = time.monotonic() + min(self.seconds, 0.9 * tally.seconds_left)
-        found = sample(self.method, self.method.tables(problem), self.probes, self.seed, deadline)
+        deadline = time.monotonic() + 0.8 * tally.seconds_left
+        found = sample(self.method, self.method.tables(problem), self.quota, self.seed, deadline)
         tally.figures["sample"] = asdict(found)

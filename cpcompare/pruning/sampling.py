@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cpcompare.pruning.estimates import Mean, Sample
+from cpcompare.pruning.estimates import Mean, Quota, Sample
 from cpcompare.pruning.methods import Method
 from cpcompare.search.bitset.native.records import Words, filled
 from cpcompare.search.bitset.probing import FRACTION_BITS, Probes, descend
@@ -17,6 +17,7 @@ from cpcompare.search.tally import Tally, Task, Unsupported
 
 BATCH_S = 0.1  # the clock is read between batches
 MOST_BATCH_WORDS = 2**18
+ARC_WORK = 8  # a node under arc consistency costs about this many others
 
 
 class LearnsFromFailures(Unsupported):
@@ -35,24 +36,31 @@ class _Sums:
         self.squares += (figures * figures).sum()
 
 
-def sample(method: Method, tables: Tables, probes: int, seed: int, deadline: float) -> Sample:
-    """So many probes, or as many as the deadline allows. The seed and their number decide the result."""
+def sample(method: Method, tables: Tables, quota: Quota, seed: int, deadline: float) -> Sample:
+    """Unless the deadline cuts it short, the seed and the quota decide the result."""
     prober, random = _Prober(method, tables), np.random.default_rng(seed)
+    work_a_node = tables.size * (ARC_WORK if method.bitset.prune == "arc" else 1)
     sums = _Sums(), _Sums(), _Sums()
-    made = reached = 0
+    made = hits = work = 0
     batch = 1
-    while made < probes and (not made or time.monotonic() < deadline):
+    while made < quota.probes and work < quota.work and (not made or time.monotonic() < deadline):
         started = time.monotonic()
-        batch = min(batch, probes - made)
+        batch = min(batch, quota.probes - made)
         nodes, promising = prober.walk(random.integers(2**FRACTION_BITS, size=(batch, tables.size)))
-        widths = np.cumprod(promising.astype(object), axis=1)  # of the tree's levels, if all were like this path
-        all_nodes = nodes[:, 0].astype(object) + (widths[:, :-1] * nodes[:, 1:]).sum(axis=1)
-        for of_figure, figures in zip(sums, (all_nodes, widths.sum(axis=1), widths[:, -1]), strict=True):
+        works = work + work_a_node * np.cumsum(nodes.sum(axis=1))
+        kept = min(batch, int(np.searchsorted(works, quota.work)) + 1)  # so that the batches' sizes change nothing
+        for of_figure, figures in zip(sums, _estimates(nodes[:kept], promising[:kept]), strict=True):
             of_figure.add(figures)
-        made, reached = made + batch, reached + int(np.count_nonzero(promising[:, -1]))
+        made, hits, work = made + kept, hits + int(np.count_nonzero(promising[:kept, -1])), int(works[kept - 1])
         if time.monotonic() - started < BATCH_S and 2 * batch * tables.size <= MOST_BATCH_WORDS:
             batch *= 2
-    return Sample(made, seed, reached, *(Mean.of(each.total, each.squares, made) for each in sums))
+    return Sample(made, seed, hits, *(Mean.of(each.total, each.squares, made) for each in sums))
+
+
+def _estimates(nodes: Words, promising: Words) -> tuple[Words, Words, Words]:
+    """Each probe's nodes, promising nodes and solutions: those of a tree whose every path is like it."""
+    widths = np.cumprod(promising.astype(object), axis=1)
+    return nodes[:, 0].astype(object) + (widths[:, :-1] * nodes[:, 1:]).sum(axis=1), widths.sum(axis=1), widths[:, -1]
 
 
 class _Prober:

@@ -24,5 +24,12 @@ def factor(number: Fraction | None) -> str:
     return "" if number is None else f"{rounded(number)}x"
 
 
-def interval(low: int | None, high: int | None) -> str:
-    return "" if low is None or high is None else f"{rounded(low)} to {rounded(high)}"
+def with_interval(value: int, low: int | None, high: int | None) -> list[str]:
+    """An estimate and its interval, in the digits that the interval makes worth reading."""
+    if low is None or high is None:
+        return [rounded(value), ""]
+    if low == high:
+        return [exact(value), "all probes agree"]
+    places = min(0, 1 - Decimal(high - value).adjusted())
+    shown = [rounded(each) if high >= LONGEST_ROUNDED else whole(round(each, places)) for each in (value, low, high)]
+    return [shown[0], f"{shown[1]} to {shown[2]}"]

@@ -11,7 +11,7 @@ from cpcompare.harness.statistics import CONFIDENCE
 from cpcompare.pruning.figures import Rung, rungs_of
 from cpcompare.report.comparison_table import BRANCHES_MARK, BRANCHES_NOTE, LEGEND
 from cpcompare.report.numbers import percent, seconds, significant, whole
-from cpcompare.report.pruning.numbers import exact, factor, interval, rounded
+from cpcompare.report.pruning.numbers import exact, factor, rounded, with_interval
 from cpcompare.report.table import Table
 from cpcompare.report.tables import _faults
 
@@ -200,4 +200,5 @@ def _worth(ablation: Ablation, result: Result) -> list[str]:
     if ablation.kind == "lower bound":
         return [f">= {whole(ablation.nodes)}", "", *([f">= {whole(worth)}", f">= {times}"] if worth > 0 else ["", ""])]
     about = f"about {'-' * (worth < 0)}{rounded(abs(worth))}"
-    return [f"{rounded(ablation.nodes)} (estimate)", interval(ablation.low, ablation.high), about, times]
+    nodes, interval = with_interval(ablation.nodes, ablation.low, ablation.high)
+    return [f"{nodes} (estimate)", interval, about, times]

@@ -1,0 +1,155 @@
+"""Estimates of a search's size and time, without the search."""
+
+import csv
+import io
+import json
+import pickle
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from cpcompare.api.prune import TABLE_FORMS
+from cpcompare.errors import InputError, unknown
+from cpcompare.formats.registry import ModelLike, find_source
+from cpcompare.harness import plan
+from cpcompare.harness.environment import site
+from cpcompare.harness.findings import JSON_FORMAT
+from cpcompare.harness.interpreter import any_number_of_digits
+from cpcompare.harness.isolation import Workers
+from cpcompare.harness.progress import Progress
+from cpcompare.harness.results import Status, Verdict
+from cpcompare.pruning.estimates import Estimate, EstimatedInstance, Quota, Sample
+from cpcompare.pruning.experiments import Estimation
+from cpcompare.pruning.methods import require_method
+from cpcompare.report import output
+from cpcompare.report.pruning.estimates import estimates_table
+from cpcompare.report.tidy import _cell
+from cpcompare.search.tally import Task
+from cpcompare.solvers.registry import Contestant
+
+SOLVERS = ("backtrack", "bitset")
+QUOTA = Quota(probes=100_000, work=2e8)
+PACING_S = 0.4
+
+
+@dataclass(repr=False)
+class Estimates:
+    """`instances` holds an estimate for each solver. Printing it shows the table."""
+
+    environment: dict[str, Any]
+    instances: list[EstimatedInstance]
+
+    @property
+    def has_error(self) -> bool:
+        return any(result.status is Status.ERROR for instance in self.instances for result in instance.results)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The shape of `--format json`."""
+        unchecked = {"verdict": Verdict.UNVERIFIED, "count": None}
+        instances = [
+            vars(each) | unchecked | {"results": [result.figures() for result in each.results]}
+            for each in self.instances
+        ]
+        return {"format": JSON_FORMAT, "environment": self.environment, "instances": instances}
+
+    @any_number_of_digits()
+    def render(self, format: str = "table") -> str:
+        """As `table`, `json`, `csv`, `markdown` or `latex`."""
+        if format not in output.FORMATS:
+            raise unknown("format", format, output.FORMATS)
+        if format == "json":
+            return json.dumps(self.to_dict(), indent=2, ensure_ascii=False, default=str)
+        return self._as_csv() if format == "csv" else TABLE_FORMS[format](estimates_table(self.instances))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write it in the format that the file's extension names."""
+        output.check_destination(path := Path(path), output.EXTENSIONS)
+        output.write_text(path, self.render(output.EXTENSIONS[path.suffix.lower()]) + "\n")
+
+    def __repr__(self) -> str:
+        return self.render()
+
+    def _repr_html_(self) -> str:
+        return estimates_table(self.instances).html()
+
+    def _as_csv(self) -> str:
+        rows = []
+        for instance in self.instances:
+            for result in instance.results:
+                own = {"model": instance.model} | result.figures()
+                params = {f"param_{name}" if name in own else name: value for name, value in instance.params.items()}
+                rows.append({"model": instance.model} | params | own)
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows([rows[0], *(map(_cell, row.values()) for row in rows)])
+        return text.getvalue().removesuffix("\n")
+
+
+@any_number_of_digits()
+def estimate(
+    model: ModelLike,
+    solvers: Iterable[str] | None = None,
+    *,
+    params: Mapping[str, Any] | None = None,
+    probes: int | None = None,
+    seed: int = 0,
+    time_limit: float = 60.0,
+) -> Estimates:
+    """Estimate the nodes, solutions and time of each solver's search, by Knuth's random probes.
+
+    Without `probes` it makes 100,000, or fewer if they are long. The time limit alone can change what a seed gives.
+    """
+    plan.refuse_bad_time_limit(time_limit)
+    for name, number, least in (("number of probes", probes, 1), ("seed", seed, 0)):
+        if number is not None and number < least:
+            raise InputError(f"the {name} must be {least} or more, not {number}")
+    contestants = plan.contestants(SOLVERS if solvers is None else solvers, first=False)
+    for contestant in contestants:
+        if option := require_method(contestant, "estimate").memory:
+            raise InputError(f"cannot estimate {contestant.label}: with {option} a subtree depends on those before it")
+    source = find_source(model)
+    settings = source.settings(params or {})
+    estimation = Estimation(Quota(probes) if probes else QUOTA, seed)
+
+    instances = []
+    with Progress(len(settings)) as progress, Workers(progress.say) as workers:
+        workers.prepare(contestants)
+        for instance in map(source.instance, settings):
+            if not instance.model.declared:
+                raise InputError(f"{instance.label} has no variable, so it has no tree")
+            progress.show(instance.label)
+            pickled = pickle.dumps(instance.model)
+            results = [_estimated(workers, each, pickled, estimation, time_limit) for each in contestants]
+            instances.append(EstimatedInstance(instance.name, instance.params, instance.known_count, results))
+            progress.advance()
+    return Estimates(site(contestants).environment(), instances)
+
+
+def _estimated(
+    workers: Workers, contestant: Contestant, pickled: bytes, estimation: Estimation, time_limit: float
+) -> Estimate:
+    run = workers.run(contestant, pickled, Task(time_limit), print, experiment=estimation)
+    if "sample" not in run.figures:
+        return Estimate(solver=contestant.label, status=run.status, message=run.message)
+
+    # The solver itself sets the pace. Its limit grows until translation leaves it time to search.
+    limit = min(PACING_S, time_limit)
+    while True:
+        trial = workers.run(contestant, pickled, Task(limit), print)
+        if (
+            trial.status is not Status.TIMEOUT
+            or (trial.nodes and (trial.solve_s or 0) > limit / 4)
+            or limit == time_limit
+        ):
+            break
+        limit = min(4 * limit, time_limit)
+    if trial.status is Status.ERROR:
+        return Estimate(solver=contestant.label, status=trial.status, message=trial.message)
+    return Estimate(
+        solver=contestant.label,
+        status=Status.COMPLETE,
+        sample=Sample.from_plain(run.figures["sample"]),
+        pace=trial.solve_s / trial.nodes if trial.solve_s and trial.nodes else None,
+        interpreted="interpreted" in trial.figures,
+    )

@@ -1,0 +1,113 @@
+"""State-space trees, which display and save themselves."""
+
+import json
+import pickle
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from cpcompare.errors import InputError, SolverError, unknown
+from cpcompare.formats.registry import ModelLike, find_source
+from cpcompare.harness import plan
+from cpcompare.harness.anatomy import Tree
+from cpcompare.harness.findings import JSON_FORMAT
+from cpcompare.harness.isolation import Workers
+from cpcompare.harness.progress import Progress
+from cpcompare.harness.results import Status
+from cpcompare.pruning.experiments import TREE_NODES, Drawing
+from cpcompare.pruning.methods import require_method
+from cpcompare.report import output
+from cpcompare.report.pruning.trees.dot import as_dot
+from cpcompare.report.pruning.trees.text import as_text
+from cpcompare.search.tally import Task
+
+FORMATS = ("text", "svg", "dot", "html", "json")
+EXTENSIONS = {".txt": "text", ".svg": "svg", ".dot": "dot", ".gv": "dot", ".html": "html", ".json": "json"}
+OUTLINED_NODES = 5000
+MOST_NODES = 100_000
+
+
+@dataclass(repr=False)
+class Trees:
+    """`trees` holds each solver's tree, as deep as a page lists it. A picture folds it to `pictured_nodes`."""
+
+    label: str
+    trees: dict[str, Tree]
+    pictured_nodes: int
+    known_count: int | None = None
+
+    @property
+    def has_mismatch(self) -> bool:
+        counts = {tree.totals.solutions for tree in self.trees.values() if tree.is_complete}
+        return len((counts | {self.known_count}) - {None}) > 1
+
+    def render(self, format: str = "text") -> str:
+        """As `text`, `svg`, `dot`, `html` or `json`."""
+        from cpcompare.report.pruning.trees.page import as_page
+        from cpcompare.report.pruning.trees.svg import as_svg
+
+        if format not in FORMATS:
+            raise unknown("format", format, FORMATS)
+        if format == "json":
+            trees = [{"solver": name} | asdict(tree) for name, tree in self.trees.items()]
+            return json.dumps({"format": JSON_FORMAT, "instance": self.label, "trees": trees}, ensure_ascii=False)
+        pictured = {name: tree.folded(self.pictured_nodes) for name, tree in self.trees.items()}
+        if format == "html":
+            return as_page(self.label, self.trees, pictured)
+        return {"text": as_text, "svg": as_svg, "dot": as_dot}[format](pictured)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write it in the format that the file's extension names."""
+        output.check_destination(path := Path(path), EXTENSIONS)
+        output.write_text(path, self.render(EXTENSIONS[path.suffix.lower()]) + "\n")
+
+    def __getitem__(self, solver: str) -> Tree:
+        return self.trees[solver]
+
+    def __repr__(self) -> str:
+        return self.render()
+
+    def _repr_svg_(self) -> str:
+        return self.render("svg")
+
+
+def tree(
+    model: ModelLike,
+    solvers: Iterable[str] | None = None,
+    *,
+    params: Mapping[str, Any] | None = None,
+    hide: Iterable[str] = (),
+    max_nodes: int | None = None,
+    time_limit: float = 60.0,
+) -> Trees:
+    """Search one instance with each solver, `backtrack` unless told, and keep the top of its tree.
+
+    `hide` names constraint groups whose offenders are left out. Levels past `max_nodes` nodes are folded into totals.
+    Raises SolverError if a search fails.
+    """
+    plan.refuse_bad_time_limit(time_limit)
+    if max_nodes is not None and not 1 <= max_nodes <= MOST_NODES:
+        raise InputError(f"the most nodes to draw must be from 1 to {MOST_NODES:,}, not {max_nodes:,}")
+    contestants = plan.contestants(["backtrack"] if solvers is None else solvers, first=False)
+    for contestant in contestants:
+        require_method(contestant, "draw")
+    instance = find_source(model).only_instance(params or {})
+    if not instance.model.declared:
+        raise InputError(f"{instance.label} has no variable, so it has no tree")
+    hidden = list(dict.fromkeys([hide] if isinstance(hide, str) else hide))
+    for group in hidden:
+        if group not in instance.model.groups:
+            raise unknown("constraint group", group, instance.model.groups)
+
+    trees, pickled, drawing = {}, pickle.dumps(instance.model), Drawing(max_nodes or OUTLINED_NODES, hidden)
+    with Progress(len(contestants), "tree") as progress, Workers(progress.say) as workers:
+        for contestant in contestants:
+            progress.show(f"{instance.label}: {contestant.label}")
+            run = workers.run(contestant, pickled, Task(time_limit), print, experiment=drawing)
+            if run.status not in (Status.COMPLETE, Status.TIMEOUT) or "tree" not in run.figures:
+                raise SolverError(f"{contestant.label}: {run.status}: {run.message or 'it reached no node'}")
+            trees[contestant.label] = Tree.from_plain(run.figures["tree"])
+            progress.advance()
+    return Trees(instance.label, trees, max_nodes or TREE_NODES, instance.known_count)

@@ -1,0 +1,51 @@
+"""Estimate a search's nodes, solutions and time by random probes, without the search."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from cpcompare.api.estimate import QUOTA, SOLVERS, estimate
+from cpcompare.cli.arguments import Exit, Parser, only_model
+from cpcompare.report.output import EXTENSIONS, FORMATS, check_destination
+
+
+def configure(parser: Parser) -> None:
+    parser.add_model()
+    add = parser.add_argument
+    add(
+        "-s",
+        "--solver",
+        action="append",
+        metavar="NAME[:OPTION=VALUE,...]",
+        help=f"brute-force, backtrack or bitset; repeat it for more (default: {', '.join(SOLVERS)})",
+    )
+    add("--probes", type=int, metavar="N", help=f"how many (default: {QUOTA.probes}, or fewer if they are long)")
+    add("--seed", type=int, default=0, metavar="N", help="of the random probes (default: 0)")
+    add("--time-limit", type=float, default=60.0, metavar="SECONDS", help="for each estimate (default: 60)")
+    add("--format", choices=FORMATS, default="table", help="what to print (default: table)")
+    add(
+        "-o",
+        "--output",
+        dest="files",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help=f"also write FILE ({', '.join(EXTENSIONS)}); repeat it for more",
+    )
+
+
+def execute(options: Namespace) -> Exit:
+    for path in options.files:
+        check_destination(path, EXTENSIONS)
+    estimates = estimate(
+        only_model(options),
+        options.solver,
+        params=options.params,
+        probes=options.probes,
+        seed=options.seed,
+        time_limit=options.time_limit,
+    )
+    for path in options.files:
+        estimates.save(path)
+    print(estimates.render(options.format))
+    return Exit.SOLVER_FAILED if estimates.has_error else Exit.DONE

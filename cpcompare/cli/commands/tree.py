@@ -1,0 +1,60 @@
+"""Draw the state-space tree, with its promising, pruned and solution nodes."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from cpcompare.api.tree import EXTENSIONS, FORMATS, OUTLINED_NODES, tree
+from cpcompare.cli.arguments import Exit, Parser, only_model
+from cpcompare.pruning.experiments import TREE_NODES
+from cpcompare.report.output import check_destination
+
+
+def configure(parser: Parser) -> None:
+    parser.add_model()
+    add = parser.add_argument
+    add(
+        "-s",
+        "--solver",
+        action="append",
+        metavar="NAME[:OPTION=VALUE,...]",
+        help="brute-force, backtrack (the default) or bitset; repeat it for trees side by side",
+    )
+    add("--hide", action="append", default=[], metavar="GROUP", help="leave out the nodes that break this group")
+    add(
+        "--max-nodes",
+        type=int,
+        metavar="N",
+        help=f"fold the levels past N nodes (default: {TREE_NODES}, and {OUTLINED_NODES} in a page's outline)",
+    )
+    add("--time-limit", type=float, default=60.0, metavar="SECONDS", help="for each search (default: 60)")
+    add("--format", choices=FORMATS, default="text", help="what to print (default: text)")
+    add(
+        "-o",
+        "--output",
+        dest="files",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help=f"also write FILE ({', '.join(EXTENSIONS)}); repeat it for more",
+    )
+
+
+def execute(options: Namespace) -> Exit:
+    for path in options.files:
+        check_destination(path, EXTENSIONS)
+    trees = tree(
+        only_model(options),
+        options.solver,
+        params=options.params,
+        hide=options.hide,
+        max_nodes=options.max_nodes,
+        time_limit=options.time_limit,
+    )
+    for path in options.files:
+        trees.save(path)
+    print(trees.render(options.format))
+    if trees.has_mismatch:
+        print(f"cpcompare: MISMATCH on {trees.label}: the counts differ, and `run` shows how", file=sys.stderr)
+    return Exit.MISMATCH if trees.has_mismatch else Exit.DONE

@@ -1,0 +1,37 @@
+"""A tree in Graphviz's language."""
+
+from collections.abc import Iterator, Mapping
+
+from cpcompare.harness.anatomy import Outcome, Tree
+from cpcompare.report.escaping import one_line
+from cpcompare.report.pruning.trees.style import FAINT, LOOKS
+from cpcompare.report.pruning.trees.words import assignment, parents, remark, summary
+
+SHAPES = {Outcome.PRUNED: "box", Outcome.FOLDED: "box3d", Outcome.OTHERS: "box3d"}
+ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})  # Graphviz reads entities in any label
+
+
+def as_dot(trees: Mapping[str, Tree]) -> str:
+    lines = [
+        'graph [ordering=out, nodesep=0.12, fontname="Helvetica"]',
+        'node [style=filled, fontname="Helvetica", fontsize=11, margin="0.06,0.04", width=0.3, height=0.3]',
+        f'edge [color="{FAINT}", arrowhead=none]',
+    ]
+    for number, (name, tree) in enumerate(trees.items()):
+        lines += [f"subgraph cluster_{number} {{", *(f"  {line}" for line in _lines(f"t{number}_", name, tree)), "}"]
+    return "\n".join(["digraph search {", *(f"  {line}" for line in lines), "}"])
+
+
+def _lines(prefix: str, name: str, tree: Tree) -> Iterator[str]:
+    yield f"graph [label={_label(name, *summary(tree))}, peripheries=0]"
+    yield f"{prefix}0 [shape=point, width=0.1, height=0.1]"
+    for number, (node, parent) in enumerate(zip(tree.nodes, parents(tree), strict=True), 1):
+        look = LOOKS[node.outcome]
+        colours = f'fillcolor="{look.fill}", color="{look.line}", fontcolor="{look.text}"'
+        shape = SHAPES.get(node.outcome, "ellipse")
+        yield f"{prefix}{number} [label={_label(assignment(node), remark(node))}, shape={shape}, {colours}]"
+        yield f"{prefix}{parent} -> {prefix}{number}"
+
+
+def _label(*lines: str) -> str:
+    return '"' + "\\n".join(one_line(line).translate(ESCAPES) for line in lines if line) + '"'

@@ -1,0 +1,23 @@
+"""A tree as one HTML file: a picture of its top, and an outline whose subtrees open and close."""
+
+from collections.abc import Mapping
+
+from cpcompare.harness.anatomy import Tree
+from cpcompare.report.escaping import one_line
+from cpcompare.report.pruning.trees.style import LOOKS
+from cpcompare.report.pruning.trees.svg import as_svg
+from cpcompare.report.pruning.trees.templating import fill
+from cpcompare.report.pruning.trees.words import assignment, parents, remark, summary
+
+
+def as_page(title: str, trees: Mapping[str, Tree], pictured: Mapping[str, Tree]) -> str:
+    outlines = [{"name": one_line(name), "summary": summary(tree), "rows": _rows(tree)} for name, tree in trees.items()]
+    return fill("tree.html.j2", title=one_line(title), picture=as_svg(pictured), outlines=outlines, looks=LOOKS)
+
+
+def _rows(tree: Tree) -> list[list[object]]:
+    """The totals are text, since JavaScript's numbers lose digits past 2^53."""
+    return [
+        [parent, assignment(node), node.outcome, remark(node), *(f"{total:,}" for total in node.totals)]
+        for node, parent in zip(tree.nodes, parents(tree), strict=True)
+    ]

@@ -1,0 +1,112 @@
+"""A tree as textbooks draw it: a column for each leaf, and each parent above the middle of its children."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from cpcompare.harness.anatomy import Node, Outcome, Tree
+from cpcompare.report.escaping import one_line
+from cpcompare.report.pruning.trees.style import FAINT, INK, LOOKS
+from cpcompare.report.pruning.trees.templating import fill
+from cpcompare.report.pruning.trees.words import assignment, parents, remark, summary
+
+# In pixels. No font is at hand to measure, so a letter counts as wide as most are.
+LETTER, LINE, NODE, GAP, LEVEL, MARGIN, LEGEND_ITEM = 6.8, 16, 20, 4, 58, 16, 96
+LONGEST_VALUE, LONGEST_NAME = 12, 48
+LONGEST_PATH = 12  # of the assignments in a node's tooltip
+
+
+@dataclass
+class Shape:
+    node: Node
+    parent: "Shape | None"
+    y: float
+    x: float = 0
+    branches_on: str = ""  # its children's variable, where their level has no one name
+
+    @property
+    def label(self) -> str:
+        return "..." if self.node.value is None else _shortened(str(self.node.value), LONGEST_VALUE)
+
+    @property
+    def width(self) -> float:
+        return max(NODE, LETTER * len(self.label) + 6)
+
+    @property
+    def remark(self) -> str:
+        return _shortened(remark(self.node), LONGEST_NAME) if self.node.reason else remark(self.node)
+
+    @property
+    def path(self) -> str:
+        steps: list[str] = []
+        shape: Shape | None = self
+        while shape and len(steps) < LONGEST_PATH:
+            steps.append(assignment(shape.node))
+            shape = shape.parent
+        return ", ".join(["..."] * (shape is not None) + steps[::-1])
+
+
+class Panel:
+    """One tree below its heading. Its coordinates start at its own corner."""
+
+    def __init__(self, name: str, tree: Tree, root_y: float) -> None:
+        self.name, self.summary, self.root_y = one_line(name), summary(tree), root_y
+        self.shapes: list[Shape] = []
+        children = defaultdict(list)
+        for node, parent in zip(tree.nodes, parents(tree), strict=True):
+            self.shapes.append(Shape(node, self.shapes[parent - 1] if parent else None, root_y + LEVEL * node.depth))
+            children[parent].append(self.shapes[-1])
+        self.level_names = self._name_the_variables()
+
+        right = left = LETTER * max(map(len, self.level_names.values()), default=0) + 2 * GAP
+        for number, shape in enumerate(self.shapes, 1):
+            if number not in children:
+                shape.x, right = right + shape.width / 2, right + shape.width + GAP
+        for number in sorted(children.keys() - {0}, reverse=True):
+            self.shapes[number - 1].x = _middle(children[number])
+        self.root_x = _middle(children[0]) if self.shapes else left
+
+        ends = (shape.x + NODE / 2 + GAP + LETTER * len(shape.branches_on) for shape in self.shapes)
+        self.width = max(right, *ends, 1.2 * LETTER * len(self.name), *(LETTER * len(line) for line in self.summary))
+        self.height = max([root_y, *(shape.y + LETTER * len(shape.remark) for shape in self.shapes)]) + NODE
+
+    def _name_the_variables(self) -> dict[float, str]:
+        """In the margin, by height, where a level has one variable. Any other is named beside its parent."""
+        levels = defaultdict(set)
+        for shape in self.shapes:
+            levels[shape.y].add(_shortened(shape.node.variable, LONGEST_NAME))
+        for shape in self.shapes:
+            if shape.parent and len(levels[shape.y]) > 1:
+                shape.parent.branches_on = _shortened(shape.node.variable, LONGEST_VALUE)
+        return {y: names.pop() for y, names in levels.items() if len(names) == 1}
+
+
+def as_svg(trees: Mapping[str, Tree]) -> str:
+    """One `svg` element with no id or style sheet, so it can be a file or stand inside a page."""
+    root_y = LINE * (max(len(summary(tree)) for tree in trees.values()) + 2)
+    placed, right = [], float(MARGIN)
+    for name, tree in trees.items():
+        panel = Panel(name, tree, root_y)
+        placed.append((right, panel))
+        right += panel.width + 2 * MARGIN
+    present = {node.outcome for tree in trees.values() for node in tree.nodes}
+    legend = [outcome for outcome in Outcome if outcome in present - {Outcome.OTHERS}]
+    return fill(
+        "tree.svg.j2",
+        placed=placed,
+        legend=legend,
+        width=round(max(right - MARGIN, 2 * MARGIN + LEGEND_ITEM * len(legend))),
+        height=round(max(panel.height for _, panel in placed) + 2 * MARGIN + NODE),
+        sizes={"line": LINE, "node": NODE, "gap": GAP, "margin": MARGIN, "legend_item": LEGEND_ITEM},
+        looks=LOOKS,
+        ink=INK,
+        faint=FAINT,
+    )
+
+
+def _middle(shapes: list[Shape]) -> float:
+    return (shapes[0].x + shapes[-1].x) / 2
+
+
+def _shortened(text: str, most: int) -> str:
+    return one_line(text if len(text) <= most else f"{text[: most - 1]}…")
