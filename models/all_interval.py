@@ -18,6 +18,8 @@ def build(n: int = 8) -> Model:
     note = model.variables("note", n, range(n))
     model.add(all_different(note), name="distinct")
     model.add(all_different(abs(a - b) for a, b in pairwise(note)), name="intervals")
+    model.symmetry(note, lambda i, value: (n - 1 - i, value))
+    model.symmetry(note, lambda i, value: (i, n - 1 - value))
     return model
 
 

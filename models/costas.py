@@ -16,6 +16,8 @@ def build(n: int = 8) -> Model:
     model.add(all_different(p), name="distinct")
     for lag in range(1, n - 1):
         model.add(all_different(p[i + lag] - p[i] for i in range(n - lag)), name="differences")
+    model.symmetry(p, lambda i, value: (n - 1 - i, value))
+    model.symmetry(p, lambda i, value: (i, n + 1 - value))
     return model
 
 

@@ -15,6 +15,7 @@ def build(n: int = 7) -> Model:
     # Each variable is the position of the first k, which settles the second.
     left = {k: model.variable(f"left[{k}]", range(2 * n - k - 1)) for k in range(1, n + 1)}
     model.add(all_different([*left.values(), *(place + k + 1 for k, place in left.items())]), name="distinct")
+    model.symmetry(left.values(), lambda i, place: (i, 2 * n - i - 3 - place))  # the reverse
     return model
 
 

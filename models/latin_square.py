@@ -15,6 +15,7 @@ def build(n: int = 4) -> Model:
     rows = [model.variables(f"cell[{row}]", n, range(1, n + 1)) for row in range(n)]
     model.add(map(all_different, rows), name="rows")
     model.add(map(all_different, zip(*rows, strict=True)), name="columns")
+    model.interchangeable(model.declared)
     return model
 
 

@@ -18,6 +18,9 @@ def build(n: int = 3) -> Model:
     model.add((sum(column) == magic for column in zip(*rows, strict=True)), name="columns")
     model.add(sum(row[i] for i, row in enumerate(rows)) == magic, name="diagonals")
     model.add(sum(row[-1 - i] for i, row in enumerate(rows)) == magic, name="diagonals")
+    model.symmetry(model.declared, lambda i, value: (i % n * n + i // n, value))  # transpose
+    model.symmetry(model.declared, lambda i, value: (i // n * n + n - 1 - i % n, value))  # mirror
+    model.symmetry(model.declared, lambda i, value: (i, n * n + 1 - value))  # complement
     return model
 
 

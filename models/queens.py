@@ -28,6 +28,9 @@ def by_rows(n: int) -> Model:
     model.add(all_different(col), name="columns")
     model.add(all_different(c + r for r, c in enumerate(col)), name="diagonals")
     model.add(all_different(c - r for r, c in enumerate(col)), name="diagonals")
+    if n <= 100:  # a symmetry lists every square, and larger boards are never counted
+        model.symmetry(col, lambda r, c: (c, r))
+        model.symmetry(col, lambda r, c: (r, n - 1 - c))
     return model
 
 

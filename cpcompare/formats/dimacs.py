@@ -22,6 +22,7 @@ def read_dimacs(path: Path) -> Source:
         model = Model()
         colour = model.named_variables([f"colour[{vertex + 1}]" for vertex in range(vertices)], range(1, k + 1))
         model.add((colour[one - 1] != colour[other - 1] for one, other in edges), name="edges")
+        model.interchangeable(colour)
         return model
 
     return Source(instance_name(path), build, path)

@@ -1,4 +1,4 @@
-"""A hash of everything in a model: its variables, domains, constraints and groups, in declared order."""
+"""A hash of everything in a model: its variables, domains, constraints, groups and symmetries, in declared order."""
 
 from hashlib import blake2b
 from typing import Any
@@ -18,7 +18,7 @@ def model_digest(model: Model) -> str:
     domains = {identity: digest(repr(domain).encode()) for identity, domain in shared.items()}
     variables = [(variable.name, domains[id(variable.domain)]) for variable in model.declared]
     constraints = [(group, _plain(condition)) for condition, group in model.constraints]
-    return digest(ascii((variables, constraints)).encode())
+    return digest(ascii((variables, constraints, model.symmetries)).encode())
 
 
 def _plain(expression: Expression) -> Any:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cpcompare.errors import ModelError
 from cpcompare.model import limits
 from cpcompare.model.expressions import Condition, Expression, Operand, Value, Variable, as_condition, as_value
+from cpcompare.model.symmetries import Symmetry, interchange, mapping
 
 UNNAMED = "unnamed"
 
@@ -25,6 +26,7 @@ class Model:
 
     declared: list[Variable] = field(default_factory=list, init=False)
     constraints: list[Constraint] = field(default_factory=list, init=False)
+    symmetries: list[Symmetry] = field(default_factory=list, init=False)
     _domain_values: int = field(default=0, init=False)
 
     def variable(self, name: str, domain: Iterable[Value]) -> Variable:
@@ -53,11 +55,17 @@ class Model:
                 self.add(each, name)
             return
         checked = as_condition(condition)
-        for variable in _variables_in(checked):
-            if variable.index >= len(self.declared) or self.declared[variable.index] is not variable:
-                raise ModelError(f"the variable {variable.name} belongs to another model")
+        self._own(_variables_in(checked))
         limits.refuse_above(limits.CONSTRAINTS, len(self.constraints) + 1, "constraints")
         self.constraints.append(Constraint(checked, name))
+
+    def symmetry(self, variables: Iterable[Variable], image: Callable[[int, Any], tuple[int, Value]]) -> None:
+        """Declare that solutions stay solutions when each `variables[i] == v` is replaced by its `image(i, v)`."""
+        self.symmetries.append(mapping(self._own(variables), image))
+
+    def interchangeable(self, variables: Iterable[Variable], values: Iterable[Value] | None = None) -> None:
+        """Declare that solutions stay solutions when these values, or all that the variables share, are permuted."""
+        self.symmetries.append(interchange(self._own(variables), values))
 
     @property
     def groups(self) -> list[str]:
@@ -66,6 +74,15 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model with {len(self.declared):,} variables and {len(self.constraints):,} constraints>"
+
+    def _own(self, variables: Iterable[Variable]) -> list[Variable]:
+        listed = list(variables)
+        for variable in listed:
+            if not isinstance(variable, Variable):
+                raise ModelError(f"expected a variable, not {variable!r:.60}")
+            if variable.index >= len(self.declared) or self.declared[variable.index] is not variable:
+                raise ModelError(f"the variable {variable.name} belongs to another model")
+        return listed
 
     def _declare(self, names: list[str], domain: tuple[Value, ...]) -> list[Variable]:
         domain_values = self._domain_values + len(names) * len(domain)

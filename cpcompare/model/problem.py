@@ -22,6 +22,7 @@ from cpcompare.model.expressions import (
     Variable,
 )
 from cpcompare.model.model import Constraint, Model
+from cpcompare.model.symmetries import Symmetry
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Problem:
     variables: tuple[Variable, ...]
     constraints: tuple[Constraint, ...]
     strings: dict[int, str]
+    symmetries: tuple[Symmetry, ...] = ()  # as declared, and not yet proved
 
     @cached_property
     def domains(self) -> list[tuple[int, ...]]:
@@ -60,7 +62,8 @@ def lower(model: Model) -> Problem:
     for condition, group in model.constraints:
         numeric = _encoded(condition, variables, codes) if codes else condition
         constraints += [Constraint(part, group) for part in _guarded_constraint(numeric)]
-    return Problem(tuple(variables), tuple(constraints), {code: string for string, code in codes.items()})
+    strings = {code: string for string, code in codes.items()}
+    return Problem(tuple(variables), tuple(constraints), strings, tuple(model.symmetries))
 
 
 def _string_codes(model: Model) -> dict[Any, int]:

@@ -30,11 +30,17 @@ def random_model(seed: int, most_variables: int = 5) -> Model:
     return _Dice(seed).model(most_variables)
 
 
+def symmetric_model(seed: int) -> Model:
+    """A model that declares symmetries, all of them true."""
+    return _Dice(f"symmetric {seed}").symmetric_model()
+
+
 def varied_model(seed: int) -> Model:
     """As `random_model`, in more shapes. One that allows everything or nothing tests little, so few are kept."""
     dice = _Dice(f"varied {seed}")
     shapes: list[Callable[[], Model]] = [dice.wide_model, dice.long_model, dice.one_operation, dice.model]
-    (shape,) = dice.choices(shapes, [1, 1, 2, 4])
+    shapes.append(dice.symmetric_model)
+    (shape,) = dice.choices(shapes, [1, 1, 2, 4, 1])
     while True:
         model = shape()
         count = sum(1 for _ in solutions_by_definition(model))
@@ -60,6 +66,49 @@ class _Dice(Random):
         self.variables = self.numeric = model.named_variables(["x0", "x1"], range(-3, self.randint(0, 5)))
         model.add(self.number(self.choice([1, 1, 2])) == model.variable("x2", range(-4, 6)))
         return model
+
+    def symmetric_model(self) -> Model:
+        model, size = Model(), self.randint(3, 5)
+        kind = self.choice([self.symmetric_variables, self.symmetric_values, self.symmetric_board])
+        values = size if kind == self.symmetric_board else self.randint(2, 4)
+        self.variables = self.numeric = model.named_variables([f"x{index}" for index in range(size)], range(values))
+        kind(model, size, values)
+        return model
+
+    def symmetric_variables(self, model: Model, size: int, values: int) -> None:
+        """Each condition comes with its images under a permutation of the variables."""
+        permuted = self.sample(self.variables, size)
+
+        def image(part: Expression) -> Expression:
+            if isinstance(part, Variable):
+                return permuted[part.index]
+            return part.with_operands(map(image, part.operands)) if part.operands else part
+
+        condition: Expression = self.condition(self.choice([0, 1]))
+        places = permuted
+        while True:
+            model.add(condition := image(condition))
+            if all(place.index == index for index, place in enumerate(places)):
+                break
+            places = [permuted[place.index] for place in places]
+        model.symmetry(self.variables, lambda index, value: (permuted[index].index, value))
+
+    def symmetric_values(self, model: Model, size: int, values: int) -> None:
+        """All values but the first few are alike."""
+        special = self.randint(0, values - 2)
+        for _ in range(self.randint(1, size)):
+            a, b, c = self.sample(self.variables, 3)
+            model.add(self.choice([a != b, (a == b) | (b != c), all_different([a, b, c]), (a < special) | (b == c)]))
+        model.interchangeable(self.variables, range(special, values))
+
+    def symmetric_board(self, model: Model, size: int, values: int) -> None:
+        """Rooks, with pairs of squares forbidden together with their transposes."""
+        model.add(all_different(self.variables))
+        for _ in range(self.randint(0, 2 * size)):
+            (r, c), (s, d) = self.some(lambda: (self.randrange(size), self.randrange(size)), 2, 2)
+            x = self.variables
+            model.add([(x[r] != c) | (x[s] != d), (x[c] != r) | (x[d] != s)])
+        model.symmetry(self.variables, lambda row, column: (column, row))
 
     def model_over(self, domains: Sequence[Iterable[Value]]) -> Model:
         model = Model()

@@ -25,6 +25,7 @@ from cpcompare.model.expressions import (
 )
 from cpcompare.model.model import Model
 from cpcompare.model.source_code import model_source, true_rows
+from cpcompare.model.symmetries import Symmetry
 
 Member = TypeVar("Member")
 
@@ -36,14 +37,16 @@ class Draft:
 
     domains: dict[str, Sequence[Value]]
     conditions: Sequence[Expression]
+    symmetries: Sequence[Symmetry] = ()  # a step that changes a variable drops them
 
     @classmethod
     def of(cls, model: Model) -> Draft:
-        return cls({each.name: each.domain for each in model.declared}, [each.condition for each in model.constraints])
+        domains = {each.name: each.domain for each in model.declared}
+        return cls(domains, [each.condition for each in model.constraints], model.symmetries)
 
     @cached_property
     def source(self) -> str:
-        return model_source(self.domains, self.conditions)
+        return model_source(self.domains, self.conditions, self.symmetries)
 
     @cached_property
     def model(self) -> Model | None:
@@ -76,7 +79,7 @@ def shrink(draft: Draft, keeps_property: Callable[[Model], object], may_go_on: C
 def _steps(draft: Draft) -> Iterator[Draft]:
     """The boldest first."""
     domains, conditions = draft.domains, draft.conditions
-    yield from (Draft(domains, fewer) for fewer in _sublists(conditions))
+    yield from (Draft(domains, fewer, draft.symmetries) for fewer in _sublists(conditions))
     for name, values in domains.items():
         others = {other: domains[other] for other in domains if other != name}
         for value in [*values[:1], *values[-1:]] or [0]:

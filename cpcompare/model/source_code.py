@@ -18,6 +18,7 @@ from cpcompare.model.expressions import (
     Variable,
 )
 from cpcompare.model.notation import INFIX
+from cpcompare.model.symmetries import Interchange, Symmetry
 
 FUNCTIONS = {AllDifferent: "all_different", Minimum: "minimum", Maximum: "maximum"}
 EXPORTS = {
@@ -26,12 +27,15 @@ EXPORTS = {
 }
 
 
-def model_source(domains: Mapping[str, Sequence[Value]], conditions: Iterable[Expression]) -> str:
+def model_source(
+    domains: Mapping[str, Sequence[Value]], conditions: Iterable[Expression], symmetries: Iterable[Symmetry] = ()
+) -> str:
     """The imports and a `build` function. The variables' names must be Python names."""
     lines = [
         "model = Model()",
         *(f"{name} = model.variable({name!r}, {_domain(values)})" for name, values in domains.items()),
         *(f"model.add({_written(condition)})" for condition in conditions),
+        *(_declared(symmetry, list(domains), list(domains.values())) for symmetry in symmetries),
         "return model",
     ]
     build = "def build() -> Model:\n" + "".join(f"    {line}\n" for line in lines)
@@ -39,6 +43,14 @@ def model_source(domains: Mapping[str, Sequence[Value]], conditions: Iterable[Ex
     used = {module: [name for name in names if name in words] for module, names in EXPORTS.items()}
     imports = "".join(f"from {module} import {', '.join(names)}\n" for module, names in used.items() if names)
     return f"{imports}\n\n{build}"
+
+
+def _declared(symmetry: Symmetry, names: list[str], domains: list[Sequence[Value]]) -> str:
+    if isinstance(symmetry, Interchange):
+        values = [domains[index][at] for index, positions in symmetry.positions[:1] for at in positions]
+        return f"model.interchangeable([{', '.join(names[index] for index, _ in symmetry.positions)}], {values})"
+    moves = {(a, domains[a][v]): (b, domains[b][w]) for (a, v), (b, w) in symmetry.moves}
+    return f"model.symmetry([{', '.join(names)}], lambda *pair: {moves}.get(pair, pair))"
 
 
 def _domain(values: Sequence[Value]) -> str:

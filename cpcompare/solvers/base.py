@@ -24,6 +24,7 @@ class Solver:
     engine: ClassVar[str] = ""  # solvers that share code share this name, and cannot verify each other
     node_kind: ClassVar[NodeKind] = "assignments"
     distributions: ClassVar[tuple[str, ...]] = ()  # the installed packages whose versions belong in a report
+    also_fuzzed: ClassVar[tuple[str, ...]] = ()  # options worth trying that their types do not suggest
 
     @classmethod
     def missing(cls) -> str | None:

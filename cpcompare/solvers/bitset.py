@@ -1,5 +1,6 @@
 """The compiled search as a solver."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from cpcompare.search.plug_ins.plugging import PlugIns
 
 MOST_THREADS = 1024
+MOST_CACHE_MB = 16_000
 
 
 @dataclass
@@ -25,11 +27,15 @@ class Bitset(Solver):
     """The hand-written recursive backtracker, compiled by Numba."""
 
     distributions = ("numba",)
+    also_fuzzed = ("cache=on,cache_mb=0.002",)
 
     prune: Literal["forward", "check", "arc"] = "forward"
     order: Literal["dom", "input", "dom-wdeg"] | PythonFile = "dom"
     backjump: bool = False
+    cache: bool = False
+    symmetry: bool = False
     threads: int = 1
+    cache_mb: float = 1500
     values: PythonFile | None = None
     test: PythonFile | None = None
 
@@ -55,26 +61,35 @@ class Bitset(Solver):
     def check(self, first: bool) -> None:
         if not 1 <= self.threads <= MOST_THREADS:
             raise InputError(f"bitset: threads must be from 1 to {MOST_THREADS}")
-        if self.files and self.threads > 1:
-            raise InputError("bitset: a plug-in runs on one thread: leave out threads")
+        if self.files and (self.threads > 1 or self.cache or self.symmetry):
+            raise InputError("bitset: a plug-in sees every node on one thread: leave out threads, cache and symmetry")
         for option, file in self.files.items():
             find_function(option, file)
+        if not 0 < self.cache_mb <= MOST_CACHE_MB:
+            raise InputError(f"bitset: cache_mb must be above 0 and at most {MOST_CACHE_MB:,}")
+        if self.cache and self.prune == "check":
+            raise InputError("bitset: cache=on needs prune=forward or arc, as it knows a subproblem by its domains")
+        if self.cache and self.symmetry:
+            raise InputError("bitset: cache=on cannot go with symmetry=on, whose weights depend on whole solutions")
 
     def load(self, say: Callable[[str], None]) -> None:
-        from cpcompare.search.bitset.pairs import fill_supports
-        from cpcompare.search.bitset.search import search
+        from cpcompare.search.bitset.shortcuts import entries
 
-        if search.needs_compiling:
+        hooks = entries(self.cache, self.symmetry)
+        if any(hook.needs_compiling for hook in hooks):
             say("Compiling the bitset solver. This takes about ten seconds, once.")
-        for hook in (search, fill_supports):
+        for hook in hooks:
             hook.load()
         if self.files:
             self.plug_ins.load(say)
         rehearse(replace(self, order="dom", values=None, test=None) if self.files else self)  # they expect their model
 
     def build(self, problem: Problem, tally: Tally) -> Search:
+        from cpcompare.search.bitset.cache.counting import CachedCounting
         from cpcompare.search.bitset.counting import Counting
         from cpcompare.search.bitset.engine import Engine
+        from cpcompare.search.bitset.shortcuts import count_and_sample
+        from cpcompare.search.bitset.symmetry.counting import symmetric_counting
         from cpcompare.search.bitset.tables import Tables
 
         if not problem.variables:
@@ -83,4 +98,9 @@ class Bitset(Solver):
         tables = Tables(problem, self.settings, tally.fingerprint)
         if self.files:
             return self.plug_ins.engine(tables, tally).run
+        only_counts = tally.task.shown < math.inf and tally.limit == math.inf
+        if self.cache and only_counts:
+            return count_and_sample(CachedCounting(tables, self.cache_mb), tally, self.threads)
+        if self.symmetry and only_counts:
+            return count_and_sample(symmetric_counting(tables), tally, self.threads)
         return Engine(Counting(tables), tally, self.threads).run

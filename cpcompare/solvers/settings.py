@@ -12,7 +12,8 @@ def every_setting(contestant: Contestant) -> list[Contestant]:
     given = contestant.label.strip().removeprefix(contestant.name).strip(" :")
     fixed = assignments(filter(None, given.split(",")), "option")
     free = [parameter for name, parameter in parameters_of(type(contestant.solver)).items() if name not in fixed]
-    listed = (",".join(filter(None, [given, *words])) for words in product(*map(_alternatives, free)))
+    choices = [[*_alternatives(parameter), *_suggested(contestant, parameter, fixed)] for parameter in free]
+    listed = (",".join(filter(None, [given, *words])) for words in product(*choices))
     settings = (find_solver(f"{contestant.name}:{words}".removesuffix(":")) for words in listed)
     return [each for each in settings if accepts(each, first=False) or accepts(each, first=True)]
 
@@ -23,6 +24,12 @@ def accepts(contestant: Contestant, first: bool) -> bool:
     except InputError:
         return False
     return True
+
+
+def _suggested(contestant: Contestant, parameter: Parameter, fixed: dict[str, str]) -> list[str]:
+    """The solver's own suggestions that begin with this option, and touch none that is fixed."""
+    suggestions = [words for words in contestant.solver.also_fuzzed if words.startswith(f"{parameter.name}=")]
+    return [words for words in suggestions if fixed.keys().isdisjoint(assignments(words.split(","), "option"))]
 
 
 def _alternatives(parameter: Parameter) -> list[str]:

@@ -27,5 +27,5 @@ class Counting:
         """What one thread's State needs for this way of counting."""
         return {}
 
-    def total(self, states: Sequence[State], nodes: int) -> Total:
+    def total(self, states: Sequence[State]) -> Total:
         return Total(sum(s.count for s in states), sum(s.fingerprint for s in states) % PRIME, {})

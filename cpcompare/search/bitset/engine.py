@@ -26,11 +26,16 @@ class Engine:
     """`hooks` are the State's hook fields by name. `states` can be read during and after the run."""
 
     def __init__(
-        self, counting: Counting, tally: Tally, threads: int = 1, hooks: Mapping[str, Hook] | None = None
+        self,
+        counting: Counting,
+        tally: Tally,
+        threads: int = 1,
+        hooks: Mapping[str, Hook] | None = None,
+        shows: bool = True,
     ) -> None:
         self._counting, self._tally, self._tables = counting, tally, counting.tables
         self._hooks = {"on_solution": Hook(self._show), **(hooks or {})}
-        self._wanted = min(tally.task.shown, tally.limit)
+        self._wanted = min(tally.task.shown, tally.limit) if shows else 0
         self._lock = threading.Lock()
         self._is_out_of_time = False
 
@@ -40,7 +45,7 @@ class Engine:
         if self._tables.settles_last_variable and not (looks_at_leaves or self._tables.settings.counts_checks):
             fields["last_depth"] = self._tables.size - 1
         self.states = [self._tables.state(**fields | counting.fields(threads)) for _ in range(threads)]
-        self._sharing = Sharing(self._tables, threads) if threads > 1 else None
+        self._sharing = Sharing(counting, threads) if threads > 1 else None
 
     def run(self) -> None:
         self._tally.on_time_up = self._time_up
@@ -96,7 +101,7 @@ class Engine:
     def _report(self) -> None:
         tally = self._tally
         tally.depths = Depths(self._by_depth("nodes").tolist(), self._by_depth("promising").tolist())
-        solutions, fingerprint, figures = self._counting.total(self.states, sum(tally.depths.nodes))
+        solutions, fingerprint, figures = self._counting.total(self.states)
         tally.count = int(min(solutions, tally.limit))
         tally.figures |= figures
         if fingerprint is None:

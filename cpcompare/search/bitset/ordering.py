@@ -9,9 +9,9 @@ from cpcompare.search.bitset.state import Order, State
 
 @inline
 def next_variable(s: State, depth: int) -> int:
-    if s.keeps_path:
-        return choose_among(s, depth, s.size)
-    return s.smallest & RANK if s.order == Order.DOM else depth
+    if s.order == Order.INPUT:
+        return depth
+    return choose_among(s, depth, s.size) if s.keeps_path else s.smallest & RANK
 
 
 @kernel
@@ -20,7 +20,7 @@ def choose_among(s: State, depth: int, stop: int) -> int:
     best = s.path[depth]
     if s.order == Order.PLUG_IN:
         best = call(s.variable_order, s, depth, stop)
-    elif s.order != Order.INPUT or stop < s.size or best != depth:
+    else:
         best_size, best_weight = 1, 0
         for index in range(depth, stop):
             variable = s.path[index]

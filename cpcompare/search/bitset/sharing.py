@@ -2,22 +2,22 @@
 
 import threading
 
+from cpcompare.search.bitset.counting import Counting
 from cpcompare.search.bitset.hooks import Hook
 from cpcompare.search.bitset.native.bits import ALL
 from cpcompare.search.bitset.native.records import column
 from cpcompare.search.bitset.search import search
 from cpcompare.search.bitset.state import NONE, State, Variable
-from cpcompare.search.bitset.tables import Tables
 
 SUBTREES_A_THREAD = 24  # enough that the last one to finish holds the others up only briefly
 
 
 class Sharing:
-    def __init__(self, tables: Tables, threads: int) -> None:
-        self._size = tables.size
+    def __init__(self, counting: Counting, threads: int) -> None:
+        self._size = counting.tables.size
         self._taken: set[tuple[int, bytes]] = set()
         self._lock = threading.Lock()
-        self.depth = _depth_with(SUBTREES_A_THREAD * threads, tables)
+        self.depth = _depth_with(SUBTREES_A_THREAD * threads, counting)
 
     def search(self, s: State, subproblem: int) -> None:
         own = s.last_depth, s.handover
@@ -51,12 +51,15 @@ def _blame_everything(s: State, *_: int) -> int:
     return 0
 
 
-def _depth_with(subtrees: int, tables: Tables) -> int:
-    """The first level with this many promising nodes, if there is one above the leaves."""
-    turn_back, depth = Hook(_blame_everything), 0
+def _depth_with(subtrees: int, counting: Counting) -> int:
+    """The first level with this many promising nodes in the first subproblem, if there is one above the leaves."""
+    tables, turn_back = counting.tables, Hook(_blame_everything)
+    first_row, _ = next(iter(counting.roots()))
+    s, depth = tables.state(**counting.fields(threads=subtrees)), 0
     while depth < tables.size - 1:
         depth = min(depth + 1 + depth // 8, tables.size - 1)
-        s = tables.state(last_depth=depth, shared_depth=depth, handover=turn_back.address)
+        tables.reset(s, first_row)
+        s.last_depth, s.shared_depth, s.handover = depth, depth, turn_back.address
         search(s, 0, NONE)
         if not 0 < s.levels[depth - 1].promising < subtrees:
             break

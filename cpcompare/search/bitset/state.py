@@ -162,6 +162,7 @@ class State:
     # Hooks, or 0. The comment gives the two integers that each receives.
     handover: Changing  # (depth, _) takes over below a promising node, and leaves `reason` set
     extension: int  # the address of the handover's own record
+    anchor: Changing  # with symmetry, the literal that this subproblem fixes
     on_solution: int
     variable_order: int  # (start, stop) returns one of the free variables `path[start:stop]`
     value_order: int  # (variable, position) returns the position to try in its place, or NONE

@@ -16,7 +16,7 @@ from cpcompare.search.bitset.constraints.distinct import add_distinct
 from cpcompare.search.bitset.constraints.formula import add_formula
 from cpcompare.search.bitset.constraints.links import add_claims, add_pair
 from cpcompare.search.bitset.constraints.lookup import add_lookup
-from cpcompare.search.bitset.constraints.sums import add_sum
+from cpcompare.search.bitset.constraints.sums import add_sum, as_total
 from cpcompare.search.bitset.layout import Layout
 from cpcompare.search.integers import refuse_large_numbers
 
@@ -117,7 +117,7 @@ class Translation:
     def _add(self, group: int, condition: Expression, variables: list[Variable]) -> None:
         layout = self._layout
         match condition:
-            case (Table() as table) | Not((Table() as table,)):
+            case (Table() as table) | Not((Table() as table,)) if table.operands:
                 listed = listing(table)
                 if self._is_worth_a_lookup(listed) and self._add_tabulated(group, condition, variables):
                     return None
@@ -125,8 +125,8 @@ class Translation:
                     return add_rows(layout, group, Listing(listed.variables, listed.rows, table is condition))
             case Regular() if len(variables) == len(condition.operands):
                 return add_regular(layout, group, condition)
-        if magnitude(condition) < 2**BITS and add_sum(layout, group, condition, self._variables):
-            return None
+        if (total := as_total(condition)) and magnitude(condition) < 2**BITS:
+            return add_sum(layout, group, total, condition.scope, self._variables)
         if not self._add_tabulated(group, condition, variables):
             refuse_large_numbers([condition], BITS)
             add_formula(layout, group, condition)

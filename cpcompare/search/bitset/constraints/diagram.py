@@ -15,8 +15,8 @@ from cpcompare.model.forms import Listing
 from cpcompare.search.bitset.domains import domain, keep
 from cpcompare.search.bitset.layout import Layout
 from cpcompare.search.bitset.native.bits import signed
-from cpcompare.search.bitset.native.jit import kernel
-from cpcompare.search.bitset.state import Constraint, Kind, State
+from cpcompare.search.bitset.native.jit import inline, kernel
+from cpcompare.search.bitset.state import NONE, Constraint, Kind, State
 
 Moves = Callable[[Any, Variable], Iterable[tuple[Any, Hashable]]]
 
@@ -126,3 +126,18 @@ def filter_diagram(s: State, constraint: Constraint) -> bool:
         for word in range(s.variables[part.variable].words):
             keep(s, part.variable, word, s.scratch[part.table + word])
     return True
+
+
+@inline
+def node_after_prefix(s: State, constraint: Constraint) -> tuple[int, int]:
+    """How far the assigned variables lead from the root by one path alone: the next column, and the node's offset."""
+    column, offset = constraint.start, constraint.low
+    while s.variables[s.parts[column].variable].position != NONE:
+        node, matches, below = constraint.table + offset, 0, 0
+        for edge in range(node + 2, node + 2 + 3 * s.numbers[node + 1], 3):
+            if s.numbers[edge + 1] & domain(s, s.parts[column].variable, s.numbers[edge]):
+                matches, below = matches + 1, s.numbers[edge + 2]
+        if matches != 1:
+            break
+        column, offset = column + 1, below
+    return column, offset

@@ -5,6 +5,7 @@ Parts need not be linear, so this also serves counts such as `sum(x == 3 for x i
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cpcompare.model.basic import is_interval
 from cpcompare.model.expressions import And, Comparison, Expression, Not, Or, Relation, Sum, Variable
@@ -25,8 +26,13 @@ RANGES = {
 }
 
 
-def add_sum(layout: Layout, group: int, condition: Expression, variables: Sequence[Variable]) -> bool:
-    """Returns False if the condition is no such total."""
+class Total(NamedTuple):
+    form: Linear
+    low: int
+    high: int
+
+
+def as_total(condition: Expression) -> Total | None:
     match condition:
         case Comparison(relation, sides) if relation in RANGES:
             form = linear(*sides)
@@ -35,14 +41,14 @@ def add_sum(layout: Layout, group: int, condition: Expression, variables: Sequen
         case Not((And(parts),)):
             relation, form = Relation.LT, Linear([1] * len(parts), list(parts), -len(parts))
         case _:
-            return False
-    if not (condition.scope and is_separable(form)):
-        return False
-    shares, constant = parts_of(layout, form, condition.scope, variables)
-    low, high = RANGES[relation]
-    layout.add(Kind.SUM, group, shares, 0, low - constant, high - constant)
-    layout.reserve(2 * len(shares))
-    return True
+            return None
+    return Total(form, *RANGES[relation]) if condition.scope and is_separable(form) else None
+
+
+def add_sum(layout: Layout, group: int, total: Total, scope: Sequence[int], variables: Sequence[Variable]) -> None:
+    parts, constant = parts_of(layout, total.form, scope, variables)
+    layout.add(Kind.SUM, group, parts, 0, total.low - constant, total.high - constant)
+    layout.reserve(2 * len(parts))
 
 
 def is_separable(form: Linear) -> bool:

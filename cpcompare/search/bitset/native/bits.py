@@ -14,6 +14,7 @@ HOOK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64, ctypes.
 """A function outside the kernel, compiled or not. It takes the search's state and two integers."""
 
 _NEVER_ZERO = ir.IntType(1)(1)
+_GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # 2^64 over the golden ratio
 
 
 def signed(number: int) -> int:
@@ -71,6 +72,16 @@ def quotient(dividend: int, divisor: int) -> int:
 def span(first: int, last: int) -> int:
     """The bits from `first` to `last`. Either may lie outside the word."""
     return 0 if first > 63 or last < 0 else up(ALL, max(first, 0)) & down(ALL, 63 - min(last, 63))
+
+
+def _emit_stirred(builder: Any, state: Any, word: Any) -> Any:
+    return builder.mul(builder.xor(builder.xor(state, builder.lshr(state, WORD(32))), word), WORD(_GOLDEN))
+
+
+@primitive(_emit_stirred)
+def stirred(state: int, word: int) -> int:
+    """One step of a hash whose upper half is the good one."""
+    return signed((state ^ down(state, 32) ^ word) * _GOLDEN)
 
 
 def _emit_times(builder: Any, left: Any, right: Any) -> Any:

@@ -1,0 +1,62 @@
+"""Symmetries as a model declares them. They are claims, which a solver must prove before it uses them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from cpcompare.errors import ModelError
+from cpcompare.model import limits
+from cpcompare.model.expressions import Value, Variable, as_value
+
+Literal: TypeAlias = tuple[int, int]
+"""A variable's index, and the position of a value in its domain."""
+
+
+class Mapping(NamedTuple):
+    """The literals that a symmetry moves, each beside its image."""
+
+    moves: tuple[tuple[Literal, Literal], ...]
+
+
+class Interchange(NamedTuple):
+    """Values that may be permuted in any way: for each variable, its index and their positions in its domain."""
+
+    positions: tuple[tuple[int, tuple[int, ...]], ...]
+
+    @property
+    def values(self) -> int:
+        return len(self.positions[0][1]) if self.positions else 0
+
+
+Symmetry: TypeAlias = Mapping | Interchange
+
+
+def mapping(variables: Sequence[Variable], image: Callable[[int, Any], tuple[int, Value]]) -> Mapping:
+    limits.refuse_above(limits.SYMMETRY_PAIRS, sum(len(each.domain) for each in variables), "pairs in one symmetry")
+    literals = {
+        (place, value): (variable.index, position)
+        for place, variable in enumerate(variables)
+        for position, value in enumerate(variable.domain)
+    }
+    moves = {}
+    for pair, literal in literals.items():
+        mapped = image(*pair)
+        if not isinstance(mapped, tuple) or mapped not in literals:
+            raise ModelError(f"the symmetry sends {pair} to {mapped!r}, which is no (place, value) of these variables")
+        moves[literal] = literals[mapped]
+    if len(set(moves.values())) < len(literals):
+        raise ModelError("the symmetry sends two (place, value) pairs to the same one, or lists a variable twice")
+    return Mapping(tuple((literal, moved) for literal, moved in moves.items() if literal != moved))
+
+
+def interchange(variables: Sequence[Variable], values: Iterable[Value] | None) -> Interchange:
+    """With no values given, those that all the variables have."""
+    domains = {id(variable.domain): variable for variable in variables}
+    places = {key: {value: at for at, value in enumerate(each.domain)} for key, each in domains.items()}
+    if values is None:
+        values = [value for value in next(iter(places.values()), ()) if all(value in own for own in places.values())]
+    listed = list(dict.fromkeys(map(as_value, values)))
+    for key, variable in domains.items():
+        if missing := [value for value in listed if value not in places[key]]:
+            raise ModelError(f"the interchangeable value {missing[0]!r} is not in the domain of {variable.name}")
+    positions = {key: tuple(own[value] for value in listed) for key, own in places.items()}
+    return Interchange(tuple({variable.index: positions[id(variable.domain)] for variable in variables}.items()))

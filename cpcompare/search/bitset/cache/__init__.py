@@ -1,0 +1,1 @@
+"""Counting that solves each subproblem once, and multiplies the counts of independent parts."""

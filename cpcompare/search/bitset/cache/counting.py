@@ -1,0 +1,148 @@
+"""Takes over below each promising node, and hands only the subproblems that are new back to the search."""
+
+from collections.abc import Sequence
+from itertools import accumulate, chain
+from typing import Any
+
+import numpy as np
+
+from cpcompare.model.fingerprint import PRIME
+from cpcompare.search.bitset.backjumping import blame_everything
+from cpcompare.search.bitset.cache import naturals, table
+from cpcompare.search.bitset.cache.parts import gather_part, write_key
+from cpcompare.search.bitset.cache.record import Cache, cache_at
+from cpcompare.search.bitset.counting import Counting, Total
+from cpcompare.search.bitset.hooks import entry
+from cpcompare.search.bitset.native.bits import call, times
+from cpcompare.search.bitset.native.jit import inline
+from cpcompare.search.bitset.native.records import Words, filled, referent, zeros
+from cpcompare.search.bitset.ordering import choose_among
+from cpcompare.search.bitset.search import search
+from cpcompare.search.bitset.state import State
+from cpcompare.search.bitset.tables import Tables
+from cpcompare.search.tally import Unsupported
+
+
+@inline
+def _solve_part(s: State, cache: Cache, depth: int, start: int, stop: int) -> tuple[int, int, int]:
+    """The fingerprint of the variables `path[start:stop]`, and where their count and their effort are."""
+    heap, key, frame = cache.heap, cache.key, cache.frames[depth + 1]
+    write_key(s, cache, start, stop)
+    tag = table.tag_of(cache, key)
+    known = table.find(cache, key, tag)
+    if known:
+        cache.hits += 1
+        blame_everything(s)
+        return heap[known], known + 1, known + 2 + heap[known + 1]
+
+    frame.start, frame.stop, frame.fingerprint = start, stop, 0
+    heap[frame.count] = heap[frame.effort] = 0
+    nodes_before = s.levels[depth].nodes
+    cache.key += heap[key]
+    call(cache.search, s, depth, choose_among(s, start, stop))
+    cache.key = key
+    naturals.set_small(heap, cache.spare, s.levels[depth].nodes - nodes_before)
+    naturals.add(heap, frame.effort, cache.spare)
+    if not s.stop:
+        table.store(cache, key, tag, frame)
+    return frame.fingerprint, frame.count, frame.effort
+
+
+@entry
+def count_below(s: State, depth: int, _: int) -> int:
+    """Add the solutions below this node, the product of its parts', to the frame above."""
+    cache = cache_at(s.extension)
+    heap, above = cache.heap, cache.frames[depth]
+    is_top = not cache.is_busy
+    if is_top:
+        above.start, above.stop, cache.top, cache.is_busy = depth - 1, s.size, depth, 1
+    fingerprint = 1
+    for index in range(0 if is_top else above.start, above.start + 1 if s.fingerprints else 0):
+        assigned = s.variables[s.path[index]]
+        fingerprint = times(fingerprint, s.weights[assigned.literal + assigned.position])
+
+    naturals.set_small(heap, above.product, 1)
+    start = above.start + 1
+    while start < above.stop and heap[above.product] and not s.stop:
+        stop = above.stop
+        if cache.can_split:
+            choose_among(s, start, stop)
+            stop = gather_part(s, cache, start, stop)
+        part_fingerprint, count, effort = _solve_part(s, cache, depth, start, stop)
+        if start == above.start + 1:
+            naturals.copy(heap, above.product, count)
+        else:
+            naturals.multiply(heap, above.product, count, cache.spare)
+        naturals.add(heap, above.effort, effort)
+        fingerprint, start = times(fingerprint, part_fingerprint), stop
+
+    if start == above.stop and heap[above.product]:  # not if it was stopped before a part that might have none
+        naturals.add(heap, above.count, above.product)
+        above.fingerprint = (above.fingerprint + fingerprint) % PRIME
+        blame_everything(s)
+    cache.is_busy = not is_top
+    return 0
+
+
+class CachedCounting(Counting):
+    def __init__(self, tables: Tables, megabytes: float) -> None:
+        super().__init__(tables)
+        self._words = int(megabytes * 2**20 / 8)
+        self._can_split = all(len(set(scope)) < tables.size for scope in tables.scopes)
+        self._memberships = _memberships(tables.size, tables.scopes)
+
+    def fields(self, threads: int) -> dict[str, Any]:
+        size, layout, words = self.tables.size, self.tables.layout, self._words // threads
+        number = naturals.words_for(sum(max(values, 1).bit_length() for values in layout.sizes) + size.bit_length())
+        frames = np.zeros((size + 2, 6), np.int64)
+        frames[:, 3:] = 1 + number * np.arange(frames[:, 3:].size).reshape(-1, 3)
+        spare = 1 + number * frames[:, 3:].size
+        keys = spare + 2 * number
+        longest_key = 2 + layout.words + len(layout.constraints) + len(layout.parts)
+        first_entry = keys + (size + 1) * longest_key
+        slots = max(table.FEWEST_SLOTS, 1 << (words // 16).bit_length())
+        heap_end = first_entry + max(0, words - slots)
+        if heap_end > table.LOWER_HALF:
+            raise Unsupported("the model is too large for the cache, whose keys would take more than 32 GB")
+        cache = {
+            "search": search.address,
+            "frames": frames,
+            "heap": zeros(heap_end),
+            "spare": spare,
+            "key": keys,
+            "first_entry": first_entry,
+            "next_entry": first_entry,
+            "heap_end": heap_end,
+            "slots": zeros(slots),
+            "most_slots": slots,
+            "slot_count": table.FEWEST_SLOTS,
+            "can_split": self._can_split,
+            "memberships": self._memberships,
+            "stamps": zeros(len(self._memberships)),
+        }
+        return {"handover": count_below.address, "extension": filled(Cache, cache), "last_depth": 0, "keeps_path": 1}
+
+    def total(self, states: Sequence[State]) -> Total:
+        caches: list[Cache] = [referent(s, "extension") for s in states]
+        tops = [(cache.heap, cache.frames[cache.top]) for cache in caches]
+        searched = sum(
+            s.levels[depth].nodes for s, cache in zip(states, caches, strict=True) for depth in range(cache.top, s.size)
+        )
+        figures = {
+            "cache_hits": sum(cache.hits for cache in caches),
+            "cache_flushes": sum(cache.flushes for cache in caches),
+            "saved_nodes": sum(naturals.as_int(heap, top.effort) for heap, top in tops) - searched,
+        }
+        solutions = sum(naturals.as_int(heap, top.count) for heap, top in tops)
+        return Total(solutions, sum(top.fingerprint for _, top in tops) % PRIME, figures)
+
+
+def _memberships(size: int, scopes: Sequence[Sequence[int]]) -> Words:
+    lists: list[list[int]] = [[] for _ in range(size)]
+    start = size + 1 + sum(map(len, scopes))
+    for scope in scopes:
+        for variable in scope:
+            lists[variable].append(start)
+        start += 1 + len(scope)
+    ranges = accumulate(map(len, lists), initial=size + 1)
+    return np.fromiter(chain(ranges, *lists, *([len(scope), *scope] for scope in scopes)), np.int64)

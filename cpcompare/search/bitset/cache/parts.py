@@ -1,0 +1,79 @@
+"""Finds the independent parts of what is left to solve, and the key that determines each one's solutions."""
+
+from cpcompare.search.bitset.cache.record import Cache
+from cpcompare.search.bitset.constraints.diagram import node_after_prefix
+from cpcompare.search.bitset.constraints.sums import share_at
+from cpcompare.search.bitset.native.bits import up
+from cpcompare.search.bitset.native.jit import inline, kernel
+from cpcompare.search.bitset.ordering import put_on_path
+from cpcompare.search.bitset.state import NONE, Constraint, Kind, State
+
+
+@kernel
+def gather_part(s: State, cache: Cache, start: int, stop: int) -> int:
+    """Move the variables of `path[start:stop]` that are connected to the first one to the front. Returns their end."""
+    lists, reached, end = cache.memberships, start, start + 1
+    cache.stamp += 1
+    while reached < end < stop:
+        for membership in range(lists[s.path[reached]], lists[s.path[reached] + 1]):
+            scope = lists[membership]
+            if cache.stamps[scope] != cache.stamp:
+                cache.stamps[scope] = cache.stamp
+                for member in range(scope + 1, scope + 1 + lists[scope]):
+                    if end <= s.variables[lists[member]].depth < stop:
+                        put_on_path(s, end, lists[member])
+                        end += 1
+        reached += 1
+    return end
+
+
+@inline
+def _write_remainder(s: State, cache: Cache, constraint: Constraint, at: int) -> int:
+    """What the assigned variables of a constraint still mean for its free ones, beyond what the domains say."""
+    free = total = 0
+    for part in range(constraint.start, constraint.stop):
+        position = s.variables[s.parts[part].variable].position
+        free += position == NONE
+        if position != NONE and constraint.kind == Kind.SUM:
+            total += share_at(s, s.parts[part], position)
+    if free == 1 and constraint.kind < Kind.DISTINCT:
+        return at  # filtering has settled it
+    first = constraint.stop if constraint.kind == Kind.SUM else constraint.start
+    if constraint.kind == Kind.DIAGRAM:
+        first, total = node_after_prefix(s, constraint)
+    cache.heap[at] = total
+    for part in range(first, constraint.stop):
+        if s.variables[s.parts[part].variable].position != NONE:
+            at += 1
+            cache.heap[at] = s.variables[s.parts[part].variable].position
+    return at + 1
+
+
+@inline
+def write_key(s: State, cache: Cache, start: int, stop: int) -> None:
+    """The part's stretch of the row, with other variables blanked, then the remainders of its constraints in order.
+
+    No domain is empty, so the first also says which variables are free.
+    """
+    heap, key = cache.heap, cache.key
+    first, last = s.words, 0
+    for index in range(start, stop):
+        place = s.variables[s.path[index]]
+        first, last = min(first, place.word), max(last, place.word + place.words)
+        for word in range(place.word, place.word + place.words):
+            s.marks[word] |= s.memory[s.row + word] & up(place.mask, place.shift)
+    heap[key + 1] = first << 32 | last
+    for word in range(first, last):
+        heap[key + 2 + word - first], s.marks[word] = s.marks[word], 0
+    end = key + 2 + last - first
+
+    first, last = s.constraint_count, 0
+    for index in range(start, stop if s.variables[s.size].watches else start):
+        for watch in range(s.variables[s.path[index]].watches, s.variables[s.path[index] + 1].watches):
+            first, last = min(first, s.watches[watch]), max(last, s.watches[watch] + 1)
+            s.queued[s.size + s.watches[watch]] = 1  # the queue is idle between nodes
+    for index in range(first, last):
+        if s.queued[s.size + index]:
+            s.queued[s.size + index] = 0
+            end = _write_remainder(s, cache, s.constraints[index], end)
+    heap[key] = end - key

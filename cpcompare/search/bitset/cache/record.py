@@ -1,0 +1,45 @@
+"""The cache's own state, beside the search's."""
+
+from cpcompare.search.bitset.native.records import Array, Changing, reader, record
+
+
+@record
+class Frame:
+    """The part of the problem whose first variable is being tried at one depth: `path[start:stop]`."""
+
+    start: Changing
+    stop: Changing
+    fingerprint: Changing
+    count: int  # these three are numbers in the heap
+    effort: int  # the nodes that the part would take with no cache
+    product: int
+
+
+@record
+class Cache:
+    search: int  # the hook that enters the search again
+    frames: Array[Frame]  # frame 0 is unused by parts, so frame `depth + 1` serves `depth`
+    top: Changing  # the frame that gathers the total
+    is_busy: Changing
+
+    heap: Array[int]  # the frames' numbers, a stack of keys, and the entries
+    spare: int
+    key: Changing
+    first_entry: int
+    next_entry: Changing
+    heap_end: int
+    slots: Array[int]
+    most_slots: int
+    slot_count: Changing
+    entry_count: Changing
+
+    can_split: int
+    memberships: Array[int]  # at each variable, the start of its list of scopes; a scope is its size and its variables
+    stamps: Array[int]
+    stamp: Changing
+
+    hits: Changing
+    flushes: Changing
+
+
+cache_at = reader(Cache)

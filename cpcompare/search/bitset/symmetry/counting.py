@@ -1,0 +1,54 @@
+"""Proves a problem's symmetries, and picks the way of counting that they make fastest."""
+
+import math
+
+import numpy as np
+
+from cpcompare.model.symmetries import Interchange, Mapping, Symmetry, interchange
+from cpcompare.search.bitset.counting import Counting
+from cpcompare.search.bitset.native.records import Words
+from cpcompare.search.bitset.symmetry.groups import GroupCounting, generated_by
+from cpcompare.search.bitset.symmetry.proof import Prover
+from cpcompare.search.bitset.symmetry.values import ValueCounting
+from cpcompare.search.bitset.tables import Tables
+from cpcompare.search.tally import Unsupported
+
+
+def symmetric_counting(tables: Tables) -> Counting:
+    problem = tables.problem
+    if not all(problem.domains):
+        return Counting(tables)
+    prover = Prover(problem)
+
+    def is_proved(symmetry: Symmetry) -> bool:
+        return all(map(prover.is_symmetry, _generators(symmetry, prover.firsts)))
+
+    for number, symmetry in enumerate(problem.symmetries, 1):
+        if not is_proved(symmetry):
+            raise Unsupported(f"declared symmetry number {number} cannot be proved to be one")
+    symmetries = problem.symmetries or list(filter(is_proved, [interchange(problem.variables, None)]))
+
+    mappings = [image for each in symmetries if isinstance(each, Mapping) for image in _generators(each, prover.firsts)]
+    group = generated_by(mappings, tables.literals)
+    widest = max(
+        (each for each in symmetries if isinstance(each, Interchange)), key=lambda each: each.values, default=None
+    )
+    if widest and math.factorial(min(widest.values, 20)) > len(group):
+        return ValueCounting(tables, widest, prover.firsts)
+    return GroupCounting(tables, group, prover.owners) if len(group) > 1 else Counting(tables)
+
+
+def _generators(symmetry: Symmetry, firsts: list[int]) -> list[Words]:
+    """Permutations of the literals. One swap and one cycle generate every permutation of interchangeable values."""
+    if isinstance(symmetry, Mapping):
+        image = np.arange(firsts[-1])
+        for (variable, position), (other, other_position) in symmetry.moves:
+            image[firsts[variable] + position] = firsts[other] + other_position
+        return [image]
+    if symmetry.values < 2:
+        return []
+    literals = np.array([np.add(positions, firsts[variable]) for variable, positions in symmetry.positions])
+    swap, cycle = np.arange(firsts[-1]), np.arange(firsts[-1])
+    swap[literals[:, :2]] = literals[:, 1::-1]
+    cycle[literals] = np.roll(literals, 1, axis=1)
+    return [swap, cycle]

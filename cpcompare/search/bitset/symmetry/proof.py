@@ -1,0 +1,161 @@
+"""Proves that a permutation of the literals, the (variable, value) pairs, sends solutions to solutions.
+
+The constraints are restated as facts about sets of literals. If the permutation sends those facts onto themselves, it
+is a symmetry, even if it sends no single constraint to another: a board's transposition swaps "one queen a column",
+which is a constraint, with "one queen a row", which only says that a variable has one value.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from cpcompare.model.bounds import magnitude
+from cpcompare.model.constraints import AllDifferent, Regular
+from cpcompare.model.expressions import (
+    And,
+    Comparison,
+    Constant,
+    Expression,
+    Maximum,
+    Minimum,
+    Or,
+    Product,
+    Relation,
+    Sum,
+    Variable,
+)
+from cpcompare.model.forms import conjuncts, pairwise
+from cpcompare.model.problem import Problem
+from cpcompare.model.tabulate import Tabulator
+from cpcompare.search.bitset.constraints.sums import FAR, Total, as_total
+from cpcompare.search.bitset.native.records import Words
+
+LARGEST_TABLE = 2**17
+MOST_NOGOODS = 20_000_000
+COMMUTATIVE = (Sum, Product, Minimum, Maximum, And, Or, AllDifferent)
+
+
+class Prover:
+    def __init__(self, problem: Problem) -> None:
+        self._variables = problem.variables
+        sizes = list(map(len, problem.domains))
+        self.firsts = list(accumulate(sizes, initial=0))  # each variable's first literal
+        self.owners = np.repeat(np.arange(len(sizes)), sizes)
+        self._tabulator = Tabulator()
+        self._room = MOST_NOGOODS
+        self._nogoods: dict[int, list[Words]] = defaultdict(list)  # rows of literals that no solution has together
+        self._totals: list[tuple[dict[int, int], Total]] = []  # with the weight that each literal adds
+        self._others: list[Expression] = []
+        for condition in (part for each in problem.conditions for part in conjuncts(each) if part.scope):
+            self._restate(condition)
+
+    def is_symmetry(self, image: Words) -> bool:
+        keeps_variables = all(
+            len(set(owners.tolist())) <= 1 for owners in np.split(self.owners[image], self.firsts[1:-1])
+        )
+        keeps_variables &= len(set(self.owners[image[self.firsts[:-1]]].tolist())) == len(self._variables)
+        same = np.arange(len(image))
+        return (
+            all(np.array_equal(_as_set(image[rows]), rows) for rows in self._live_nogoods(not keeps_variables))
+            and set(self._total_facts(image)) == set(self._total_facts(same))
+            and (not self._others or (keeps_variables and self._other_facts(image) == self._other_facts(same)))
+        )
+
+    def _restate(self, condition: Expression) -> None:
+        if isinstance(condition, AllDifferent) and self._pairs_fit(condition):
+            for pair in pairwise(condition):
+                self._restate(pair)
+        elif len(condition.scope) > 2 and magnitude(condition) < FAR // 2 and (total := as_total(condition)):
+            self._add_total(total)
+        elif condition.scope and not self._add_nogoods(condition):
+            self._others.append(condition)
+
+    def _combinations(self, expression: Expression) -> int:
+        return math.prod(len(self._variables[index].domain) for index in expression.scope)
+
+    def _pairs_fit(self, condition: AllDifferent) -> bool:
+        sizes = sorted(map(self._combinations, condition.operands))
+        return math.prod(sizes[-2:]) <= LARGEST_TABLE and len(sizes) * sum(sizes) <= self._room
+
+    def _add_nogoods(self, condition: Expression) -> bool:
+        if self._combinations(condition) > min(LARGEST_TABLE, self._room) or len(condition.scope) > 32:
+            return False
+        truths = self._tabulator.table(condition, [self._variables[index] for index in condition.scope])
+        assert truths is not None
+        rows = np.argwhere(~truths) + [self.firsts[index] for index in condition.scope]
+        self._nogoods[len(condition.scope)].append(rows)
+        self._room -= len(rows)
+        return True
+
+    def _add_total(self, total: Total) -> None:
+        weights: dict[int, int] = Counter()
+        for coefficient, term in zip(total.form.coefficients, total.form.terms, strict=True):
+            (index,) = term.scope
+            for position, value in enumerate(self._tabulator.values(term, self._variables[index]).tolist()):
+                weights[self.firsts[index] + position] += coefficient * value
+        self._totals.append((weights, total))
+
+    def _live_nogoods(self, with_variables: bool) -> Iterator[Words]:
+        """By their length. One that holds a literal which is ruled out by itself says nothing more."""
+        nogoods = {length: list(rows) for length, rows in self._nogoods.items()}
+        if with_variables:
+            spans = zip(self.firsts, self.firsts[1:], strict=False)
+            nogoods.setdefault(2, []).extend(
+                np.transpose(np.triu_indices(stop - first, 1)) + first for first, stop in spans
+            )
+        dead = np.concatenate(nogoods.get(1, [np.zeros((0, 1), np.int64)]))
+        for length, listed in nogoods.items():
+            rows = np.concatenate(listed)
+            yield _as_set(rows if length == 1 else rows[~np.isin(rows, dead).any(axis=1)])
+
+    def _total_facts(self, image: Words) -> Iterator[Hashable]:
+        """In one form whatever is added to all of a variable's weights, and whichever way round it was written."""
+        for weights, (form, low, high) in self._totals:
+            moved = {int(image[literal]): weight for literal, weight in weights.items()}
+            offset, relative = form.constant, []
+            for owner in sorted({int(self.owners[literal]) for literal in moved}):
+                own = [moved.get(literal, 0) for literal in range(self.firsts[owner], self.firsts[owner + 1])]
+                offset += own[0]
+                relative += [(self.firsts[owner] + at, each - own[0]) for at, each in enumerate(own) if each != own[0]]
+            ends = [bound - offset if abs(bound) < FAR else math.copysign(math.inf, bound) for bound in (low, high)]
+            sign = -1 if relative and relative[0][1] < 0 else 1
+            yield tuple((literal, sign * weight) for literal, weight in relative), *sorted(sign * end for end in ends)
+
+    def _other_facts(self, image: Words) -> set[Hashable]:
+        """As they are written, with each variable replaced by its image and the change that its values undergo."""
+        values = [value for variable in self._variables for value in variable.domain]
+        renamed = []
+        for variable, first in zip(self._variables, self.firsts, strict=False):
+            literals = image[first : first + len(variable.domain)].tolist()
+            changes = {old: values[new] for old, new in zip(variable.domain, literals, strict=True)}
+            renamed.append((int(self.owners[literals[0]]), changes))
+        return {_written(condition, renamed) for condition in self._others}
+
+
+def _as_set(rows: Words) -> Words:
+    rows = np.sort(rows, axis=1)
+    rows = rows[np.lexsort(rows.T)]
+    return rows[np.concatenate([[True], (rows[1:] != rows[:-1]).any(axis=1)])[: len(rows)]]
+
+
+def _written(expression: Expression, renamed: list[tuple[int, dict[int, int]]]) -> Any:
+    if isinstance(expression, Variable):
+        index, changes = renamed[expression.index]
+        return index, frozenset((old, new) for old, new in changes.items() if old != new)
+    if isinstance(expression, Constant):
+        return expression.value
+    operands = [_written(operand, renamed) for operand in expression.operands]
+    is_equality = isinstance(expression, Comparison) and expression.relation in (Relation.EQ, Relation.NE)
+    if (is_equality or isinstance(expression, AllDifferent)) and all(
+        isinstance(each, Variable) for each in expression.operands
+    ):
+        changes = [renamed[operand.scope[0]][1] for operand in expression.operands]
+        if all(each == changes[0] for each in changes):  # equality does not notice that all values change alike
+            operands = [(index, frozenset()) for index, _ in operands]
+    details = id(expression.automaton) if isinstance(expression, Regular) else expression.details
+    is_commutative = is_equality or isinstance(expression, COMMUTATIVE)
+    return type(expression), details, frozenset(Counter(operands).items()) if is_commutative else tuple(operands)
