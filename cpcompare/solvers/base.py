@@ -50,14 +50,15 @@ class Solver:
         raise NotImplementedError(f"{type(self).__name__} must define solutions or build")
 
 
-def rehearse(solver: Solver) -> None:
+def rehearse(solver: Solver, first: bool = True) -> None:
     """Solve a tiny model, so that imports and other first-call costs fall in no timed run."""
     model = Model()
     x, y, z = model.variables("x", 3, range(3))
     model.add([all_different([x, y, z]), x < y, x + y + z == 3])
+    model.symmetry(model.variables("free", 2, range(2)), lambda index, value: (1 - index, value))
     problem = lower(model)
     with suppress(Enough):
-        solver.build(problem, Tally(problem, Task(first=True), print))()
+        solver.build(problem, Tally(problem, Task(first=first), print))()
 
 
 def without_variables(problem: Problem, tally: Tally) -> Search:

@@ -9,25 +9,31 @@ import numpy as np
 from cpcompare.model.fingerprint import PRIME
 from cpcompare.search.bitset.backjumping import blame_everything
 from cpcompare.search.bitset.cache import naturals, table
-from cpcompare.search.bitset.cache.parts import gather_part, write_key
-from cpcompare.search.bitset.cache.record import Cache, cache_at
+from cpcompare.search.bitset.cache.parts import gather_part, write_key, write_mask
+from cpcompare.search.bitset.cache.record import Cache, Frame, cache_at
 from cpcompare.search.bitset.counting import Counting, Total
 from cpcompare.search.bitset.hooks import entry
 from cpcompare.search.bitset.native.bits import call, times
 from cpcompare.search.bitset.native.jit import inline
-from cpcompare.search.bitset.native.records import Words, filled, referent, zeros
+from cpcompare.search.bitset.native.records import Words, blank, filled, referent, zeros
 from cpcompare.search.bitset.ordering import choose_among
 from cpcompare.search.bitset.search import search
 from cpcompare.search.bitset.state import State
 from cpcompare.search.bitset.tables import Tables
 from cpcompare.search.tally import Unsupported
 
+ONE = 0  # the heap begins with the number 1
+
 
 @inline
 def _solve_part(s: State, cache: Cache, depth: int, start: int, stop: int) -> tuple[int, int, int]:
     """The fingerprint of the variables `path[start:stop]`, and where their count and their effort are."""
     heap, key, frame = cache.heap, cache.key, cache.frames[depth + 1]
-    write_key(s, cache, start, stop)
+    above = cache.frames[depth]
+    if cache.can_split or not above.has_mask:  # otherwise siblings all leave the same variables
+        write_mask(s, cache, above, start, stop)
+        above.has_mask = 1
+    write_key(s, cache, above, start, stop)
     tag = table.tag_of(cache, key)
     known = table.find(cache, key, tag)
     if known:
@@ -35,7 +41,7 @@ def _solve_part(s: State, cache: Cache, depth: int, start: int, stop: int) -> tu
         blame_everything(s)
         return heap[known], known + 1, known + 2 + heap[known + 1]
 
-    frame.start, frame.stop, frame.fingerprint = start, stop, 0
+    frame.start, frame.stop, frame.fingerprint, frame.has_mask = start, stop, 0, 0
     heap[frame.count] = heap[frame.effort] = 0
     nodes_before = s.levels[depth].nodes
     cache.key += heap[key]
@@ -55,29 +61,30 @@ def count_below(s: State, depth: int, _: int) -> int:
     heap, above = cache.heap, cache.frames[depth]
     is_top = not cache.is_busy
     if is_top:
-        above.start, above.stop, cache.top, cache.is_busy = depth - 1, s.size, depth, 1
+        above.start, above.stop, above.has_mask = depth - 1, s.size, 0
+        cache.top, cache.is_busy = depth, 1
     fingerprint = 1
     for index in range(0 if is_top else above.start, above.start + 1 if s.fingerprints else 0):
         assigned = s.variables[s.path[index]]
         fingerprint = times(fingerprint, s.weights[assigned.literal + assigned.position])
 
-    naturals.set_small(heap, above.product, 1)
-    start = above.start + 1
-    while start < above.stop and heap[above.product] and not s.stop:
+    start, solutions = above.start + 1, ONE
+    while start < above.stop and heap[solutions] and not s.stop:
         stop = above.stop
         if cache.can_split:
             choose_among(s, start, stop)
             stop = gather_part(s, cache, start, stop)
         part_fingerprint, count, effort = _solve_part(s, cache, depth, start, stop)
-        if start == above.start + 1:
-            naturals.copy(heap, above.product, count)
-        else:
+        if solutions != ONE:
             naturals.multiply(heap, above.product, count, cache.spare)
+        elif stop < above.stop:  # the next part may overwrite this count
+            naturals.copy(heap, above.product, count)
+        solutions = count if solutions == ONE and stop == above.stop else above.product
         naturals.add(heap, above.effort, effort)
         fingerprint, start = times(fingerprint, part_fingerprint), stop
 
-    if start == above.stop and heap[above.product]:  # not if it was stopped before a part that might have none
-        naturals.add(heap, above.count, above.product)
+    if start == above.stop and heap[solutions]:  # not if it was stopped before a part that might have none
+        naturals.add(heap, above.count, solutions)
         above.fingerprint = (above.fingerprint + fingerprint) % PRIME
         blame_everything(s)
     cache.is_busy = not is_top
@@ -94,9 +101,10 @@ class CachedCounting(Counting):
     def fields(self, threads: int) -> dict[str, Any]:
         size, layout, words = self.tables.size, self.tables.layout, self._words // threads
         number = naturals.words_for(sum(max(values, 1).bit_length() for values in layout.sizes) + size.bit_length())
-        frames = np.zeros((size + 2, 6), np.int64)
-        frames[:, 3:] = 1 + number * np.arange(frames[:, 3:].size).reshape(-1, 3)
-        spare = 1 + number * frames[:, 3:].size
+        frame_words = layout.words + 3 * number
+        frames = blank(Frame, size + 2).reshape(size + 2, -1)
+        frames[:, -4:] = 2 + frame_words * np.arange(size + 2)[:, None] + np.cumsum([0, layout.words, number, number])
+        spare = 2 + frame_words * (size + 2)
         keys = spare + 2 * number
         longest_key = 2 + layout.words + len(layout.constraints) + len(layout.parts)
         first_entry = keys + (size + 1) * longest_key
@@ -104,10 +112,12 @@ class CachedCounting(Counting):
         heap_end = first_entry + max(0, words - slots)
         if heap_end > table.LOWER_HALF:
             raise Unsupported("the model is too large for the cache, whose keys would take more than 32 GB")
+        heap = zeros(heap_end)
+        heap[:2] = 1
         cache = {
             "search": search.address,
             "frames": frames,
-            "heap": zeros(heap_end),
+            "heap": heap,
             "spare": spare,
             "key": keys,
             "first_entry": first_entry,

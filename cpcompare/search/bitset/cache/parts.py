@@ -1,6 +1,6 @@
 """Finds the independent parts of what is left to solve, and the key that determines each one's solutions."""
 
-from cpcompare.search.bitset.cache.record import Cache
+from cpcompare.search.bitset.cache.record import Cache, Frame
 from cpcompare.search.bitset.constraints.diagram import node_after_prefix
 from cpcompare.search.bitset.constraints.sums import share_at
 from cpcompare.search.bitset.native.bits import up
@@ -50,21 +50,29 @@ def _write_remainder(s: State, cache: Cache, constraint: Constraint, at: int) ->
 
 
 @inline
-def write_key(s: State, cache: Cache, start: int, stop: int) -> None:
-    """The part's stretch of the row, with other variables blanked, then the remainders of its constraints in order.
+def write_mask(s: State, cache: Cache, frame: Frame, start: int, stop: int) -> None:
+    """Note in the frame which bits of a row belong to the variables `path[start:stop]`."""
+    for word in range(frame.first_word, frame.last_word):
+        cache.heap[frame.mask + word] = 0
+    frame.first_word, frame.last_word = s.words, 0
+    for index in range(start, stop):
+        place = s.variables[s.path[index]]
+        frame.first_word = min(frame.first_word, place.word)
+        frame.last_word = max(frame.last_word, place.word + place.words)
+        for word in range(place.word, place.word + place.words):
+            cache.heap[frame.mask + word] |= up(place.mask, place.shift)
+
+
+@inline
+def write_key(s: State, cache: Cache, frame: Frame, start: int, stop: int) -> None:
+    """The row under the frame's mask, then the remainders of the part's constraints in order.
 
     No domain is empty, so the first also says which variables are free.
     """
-    heap, key = cache.heap, cache.key
-    first, last = s.words, 0
-    for index in range(start, stop):
-        place = s.variables[s.path[index]]
-        first, last = min(first, place.word), max(last, place.word + place.words)
-        for word in range(place.word, place.word + place.words):
-            s.marks[word] |= s.memory[s.row + word] & up(place.mask, place.shift)
+    heap, key, first, last = cache.heap, cache.key, frame.first_word, frame.last_word
     heap[key + 1] = first << 32 | last
     for word in range(first, last):
-        heap[key + 2 + word - first], s.marks[word] = s.marks[word], 0
+        heap[key + 2 + word - first] = s.memory[s.row + word] & heap[frame.mask + word]
     end = key + 2 + last - first
 
     first, last = s.constraint_count, 0

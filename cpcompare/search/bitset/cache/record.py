@@ -10,6 +10,10 @@ class Frame:
     start: Changing
     stop: Changing
     fingerprint: Changing
+    first_word: Changing  # the stretch of `mask` that is in use
+    last_word: Changing
+    has_mask: Changing
+    mask: int  # in the heap: the bits of a row that belong to the part being looked up below
     count: int  # these three are numbers in the heap
     effort: int  # the nodes that the part would take with no cache
     product: int

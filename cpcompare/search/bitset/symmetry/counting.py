@@ -35,7 +35,7 @@ def symmetric_counting(tables: Tables) -> Counting:
     )
     if widest and math.factorial(min(widest.values, 20)) > len(group):
         return ValueCounting(tables, widest, prover.firsts)
-    return GroupCounting(tables, group, prover.owners) if len(group) > 1 else Counting(tables)
+    return GroupCounting(tables, group, prover.owners, prover.conflicts()) if len(group) > 1 else Counting(tables)
 
 
 def _generators(symmetry: Symmetry, firsts: list[int]) -> list[Words]:

@@ -16,7 +16,7 @@ from cpcompare.search.bitset.hooks import entry
 from cpcompare.search.bitset.native.bits import times
 from cpcompare.search.bitset.native.jit import inline
 from cpcompare.search.bitset.native.records import Array, Words, filled, reader, record, referent, zeros
-from cpcompare.search.bitset.state import State
+from cpcompare.search.bitset.state import Order, State
 from cpcompare.search.bitset.tables import Tables
 
 MOST_ELEMENTS = 2000
@@ -91,17 +91,18 @@ def generated_by(generators: Sequence[Words], literals: int) -> Words:
 
 
 class GroupCounting(Counting):
-    def __init__(self, tables: Tables, images: Words, owners: Words) -> None:
+    def __init__(self, tables: Tables, images: Words, owners: Words, conflicts: Words) -> None:
         super().__init__(tables)
         self._images, self._sources, self._owners = images, np.argsort(images, axis=1), owners
+        self._fixed = self._variable_to_fix(conflicts)
 
     def roots(self) -> Iterator[tuple[Words, dict[str, int]]]:
         layout, literals = self.tables.layout, np.arange(self.tables.literals)
         firsts = np.cumsum(layout.sizes) - layout.sizes
         bits = literals + (layout.starts - firsts)[self._owners]
-        own = literals[self._owners == self._variable_to_fix()]
+        own = literals[self._owners == self._fixed]
         ruled_out = np.zeros(len(literals), np.bool_)
-        for anchor in self._in_order(own):
+        for anchor in own:
             if not ruled_out[anchor]:
                 gone = np.union1d(bits[ruled_out], bits[own[own != anchor]])
                 row = self.tables.first_row.copy()
@@ -109,15 +110,14 @@ class GroupCounting(Counting):
                 yield row, {"anchor": int(anchor)}
                 ruled_out[self._images[:, anchor]] = True
 
-    def _variable_to_fix(self) -> int:
-        import os
-
-        return int(os.environ.get("V", 0))
-
-    def _in_order(self, own):
-        import os
-
-        return own if not os.environ.get("R") else own[len(own) // 2 :]
+    def _variable_to_fix(self, conflicts: Words) -> int:
+        """One with the longest orbits. Among those, fixing and ruling out prune most where the conflicts are."""
+        orbits = np.sort(self._images, axis=0)
+        lengths = 1 + (orbits[1:] != orbits[:-1]).sum(axis=0)
+        sizes = np.array(self.tables.layout.sizes)
+        reach = np.bincount(self._owners, lengths) / sizes
+        appeal = np.bincount(self._owners, conflicts) / sizes * (self.tables.settings.order is not Order.INPUT)
+        return int(np.argmax(np.where(reach >= 0.8 * reach.max(), appeal, -1)))
 
     def fields(self, threads: int) -> dict[str, Any]:
         order = len(self._images)

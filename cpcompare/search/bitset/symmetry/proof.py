@@ -65,6 +65,11 @@ class Prover:
             and (not self._others or (keeps_variables and self._other_facts(image) == self._other_facts(same)))
         )
 
+    def conflicts(self) -> Words:
+        """For each literal, the number of others that it cannot go with."""
+        pairs = np.concatenate([np.zeros((0, 2), np.int64), *self._nogoods.get(2, ())])
+        return np.bincount(pairs.ravel(), minlength=len(self.owners))
+
     def _restate(self, condition: Expression) -> None:
         if isinstance(condition, AllDifferent) and self._pairs_fit(condition):
             for pair in pairwise(condition):
