@@ -24,7 +24,9 @@ OTHERS = sorted(Path(__file__).with_name("models").glob("*.py"))
 
 def against_the_peer(name: str, words: str, at_least: float = 0) -> Figure:
     model = instance(words)
-    ours, *orders = race(*(counting(each, model) for each in ("bitset", "ortools-cp", "ortools-cp:order=input")), rounds=2)
+    ours, *orders = race(
+        *(counting(each, model) for each in ("bitset", "ortools-cp", "ortools-cp:order=input")), rounds=2
+    )
     return Figure(name, min(orders) / ours, at_least=at_least, detail=versus(ours, min(orders)))
 
 
@@ -38,7 +40,9 @@ def figures() -> Iterator[Figure]:
 
     forward = counting("bitset:prune=forward,order=input", instance("queens n=14"))
     ours, classic = race(forward, in_c("queens_rows", 14), rounds=2)
-    yield Figure("queens n=14, order=input, against classic C", classic / ours, at_least=8, detail=versus(ours, classic))
+    yield Figure(
+        "queens n=14, order=input, against classic C", classic / ours, at_least=8, detail=versus(ours, classic)
+    )
 
     with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
         start = command("run", "queens", "n=4", "-s", "bitset")

@@ -41,7 +41,7 @@ class Draft:
 
     @classmethod
     def of(cls, model: Model) -> Draft:
-        domains = {each.name: each.domain for each in model.declared}
+        domains: dict[str, Sequence[Value]] = {each.name: each.domain for each in model.declared}
         return cls(domains, [each.condition for each in model.constraints], model.symmetries)
 
     @cached_property

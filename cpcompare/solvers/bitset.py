@@ -82,7 +82,9 @@ class Bitset(Solver):
             hook.load()
         if self.files:
             self.plug_ins.load(say)
-        built_in = replace(self, order="dom", values=None, test=None) if self.files else self  # files expect their model
+        built_in = (
+            replace(self, order="dom", values=None, test=None) if self.files else self
+        )  # files expect their model
         rehearse(built_in, first=False)
 
     def build(self, problem: Problem, tally: Tally) -> Search:

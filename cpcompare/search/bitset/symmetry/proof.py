@@ -91,7 +91,7 @@ class Prover:
             return False
         truths = self._tabulator.table(condition, [self._variables[index] for index in condition.scope])
         assert truths is not None
-        rows = np.argwhere(~truths) + [self.firsts[index] for index in condition.scope]
+        rows = np.argwhere(~truths) + np.array([self.firsts[index] for index in condition.scope], np.int64)
         self._nogoods[len(condition.scope)].append(rows)
         self._room -= len(rows)
         return True
@@ -144,7 +144,9 @@ class Prover:
 def _as_set(rows: Words) -> Words:
     rows = np.sort(rows, axis=1)
     rows = rows[np.lexsort(rows.T)]
-    return rows[np.concatenate([[True], (rows[1:] != rows[:-1]).any(axis=1)])[: len(rows)]]
+    is_new = np.ones(len(rows), np.bool_)
+    is_new[1:] = (rows[1:] != rows[:-1]).any(axis=1)
+    return rows[is_new]
 
 
 def _written(expression: Expression, renamed: list[tuple[int, dict[int, int]]]) -> Any:
@@ -158,8 +160,8 @@ def _written(expression: Expression, renamed: list[tuple[int, dict[int, int]]]) 
     if (is_equality or isinstance(expression, AllDifferent)) and all(
         isinstance(each, Variable) for each in expression.operands
     ):
-        changes = [renamed[operand.scope[0]][1] for operand in expression.operands]
-        if all(each == changes[0] for each in changes):  # equality does not notice that all values change alike
+        of_each = [renamed[operand.scope[0]][1] for operand in expression.operands]
+        if all(each == of_each[0] for each in of_each):  # equality does not notice that all values change alike
             operands = [(index, frozenset()) for index, _ in operands]
     details = id(expression.automaton) if isinstance(expression, Regular) else expression.details
     is_commutative = is_equality or isinstance(expression, COMMUTATIVE)

@@ -58,6 +58,6 @@ class ValueCounting(Counting):
         return hooks | {"extension": values, "last_depth": size}
 
     def total(self, states: Sequence[State]) -> Total:
-        classes = sum(referent(referent(s, "extension"), "classes") for s in states).tolist()
+        classes = np.sum([referent(referent(s, "extension"), "classes") for s in states], axis=0).tolist()
         solutions = sum(count * math.perm(self._values, taken) for taken, count in enumerate(classes) if count)
         return Total(solutions, None, {"interchangeable_values": self._values, "classes": sum(classes)})
