@@ -11,8 +11,14 @@ from cpcompare.report.pruning.trees.words import assignment, parents, remark, su
 
 
 def as_page(title: str, trees: Mapping[str, Tree], pictured: Mapping[str, Tree]) -> str:
-    outlines = [{"name": one_line(name), "summary": summary(tree), "rows": _rows(tree)} for name, tree in trees.items()]
+    outlines = [
+        {"name": one_line(name), "summary": _summary(tree), "rows": _rows(tree)} for name, tree in trees.items()
+    ]
     return fill("tree.html.j2", title=one_line(title), picture=as_svg(pictured), outlines=outlines, looks=LOOKS)
+
+
+def _summary(tree: Tree) -> list[str]:
+    return summary(tree) + ["a subtree's totals include those"] * (tree.shown != tree.totals)
 
 
 def _rows(tree: Tree) -> list[list[object]]:

@@ -11,7 +11,8 @@ from cpcompare.report.pruning.trees.templating import fill
 from cpcompare.report.pruning.trees.words import assignment, parents, remark, summary
 
 # In pixels. No font is at hand to measure, so a letter counts as wide as most are.
-LETTER, LINE, NODE, GAP, LEVEL, MARGIN, LEGEND_ITEM = 6.8, 16, 20, 4, 58, 16, 96
+LETTER, SMALL_LETTER = 6.8, 6.0
+LINE, NODE, GAP, LEVEL, MARGIN, LEGEND_ITEM = 16, 20, 4, 58, 16, 96
 LONGEST_VALUE, LONGEST_NAME = 12, 48
 LONGEST_PATH = 12  # of the assignments in a node's tooltip
 
@@ -60,6 +61,8 @@ class Panel:
 
         right = left = LETTER * max(map(len, self.level_names.values()), default=0) + 2 * GAP
         for number, shape in enumerate(self.shapes, 1):
+            if number > 1 and shape.node.depth < self.shapes[number - 2].node.depth:
+                right += GAP  # between two families
             if number not in children:
                 shape.x, right = right + shape.width / 2, right + shape.width + GAP
         for number in sorted(children.keys() - {0}, reverse=True):
@@ -68,7 +71,7 @@ class Panel:
 
         ends = (shape.x + NODE / 2 + GAP + LETTER * len(shape.branches_on) for shape in self.shapes)
         self.width = max(right, *ends, 1.2 * LETTER * len(self.name), *(LETTER * len(line) for line in self.summary))
-        self.height = max([root_y, *(shape.y + LETTER * len(shape.remark) for shape in self.shapes)]) + NODE
+        self.height = max([root_y, *(shape.y + SMALL_LETTER * len(shape.remark) for shape in self.shapes)]) + NODE
 
     def _name_the_variables(self) -> dict[float, str]:
         """In the margin, by height, where a level has one variable. Any other is named beside its parent."""

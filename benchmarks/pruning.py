@@ -1,0 +1,73 @@
+"""What the pruning study costs, and how near its estimates come."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks.timing import Figure, command, counting, instance, race, versus
+from cpcompare.api.estimate import estimate
+from cpcompare.model.model import Model
+from cpcompare.model.problem import lower
+from cpcompare.pruning.experiments import TREE_NODES
+from cpcompare.pruning.methods import method_of
+from cpcompare.pruning.recording import Recording
+from cpcompare.report.numbers import percent, seconds
+from cpcompare.search.tally import Tally, Task
+from cpcompare.solvers.registry import find_solver
+
+QUEENS_18_PROMISING = 59_365_844_490  # published
+ATTRIBUTED = [
+    ("queens n=13", "bitset"),
+    ("queens n=11", "bitset:prune=check,order=input"),
+    ("queens n=11", "bitset:prune=arc"),
+    ("costas n=10", "bitset"),
+    ("langford n=11", "bitset"),
+    ("permutations n=10 min_gap=2", "bitset"),
+    ("random-csp n=30 tightness=0.28", "bitset"),
+]
+PLUG_IN = "def order(state, variable):\n    return state.size(variable) / state.weight(variable)\n"
+
+
+def attributing(solver: str, model: Model) -> Callable[[], int]:
+    method = method_of(find_solver(solver).solver)
+
+    def count() -> int:
+        problem = lower(model)
+        tally = Tally(problem, Task(), print)
+        Recording(method, problem, tally, TREE_NODES).run()
+        return tally.count
+
+    return count
+
+
+def attribution() -> Iterator[Figure]:
+    for words, solver in ATTRIBUTED:
+        model = instance(words)
+        plain, watched = race(counting(solver, model), attributing(solver, model), rounds=3)
+        yield Figure(f"attribution on {words}, {solver}", watched / plain, at_most=3, detail=versus(watched, plain))
+
+
+def plug_in() -> Iterator[Figure]:
+    model = instance("queens n=12")
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "idea.py")).write_text(PLUG_IN)
+        ours, built_in = race(counting(f"bitset:order={file}", model), counting("bitset:order=dom-wdeg", model))
+    yield Figure("dom-wdeg as a plug-in, on queens n=12", ours / built_in, detail=versus(ours, built_in))
+
+
+def commands() -> Iterator[Figure]:
+    for words, budget in [
+        ("prune queens n=12", 20),
+        ("estimate queens n=18 -s backtrack", 10),
+        ("tree queens n=12", 5),
+    ]:
+        yield Figure(f"cpcompare {words}", *race(command(*words.split()), rounds=1), at_most=budget, shown_as=seconds)
+    (result,) = estimate("queens", ["backtrack"], params={"n": 18}).instances[0].results
+    error = abs(result.sample.promising.value / QUEENS_18_PROMISING - 1)
+    yield Figure("error of the estimate of promising nodes on queens n=18", error, at_most=0.03, shown_as=percent)
+
+
+def figures() -> Iterator[Figure]:
+    yield from attribution()
+    yield from plug_in()
+    yield from commands()
