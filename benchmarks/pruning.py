@@ -23,6 +23,7 @@ ATTRIBUTED = [
     ("costas n=10", "bitset"),
     ("langford n=11", "bitset"),
     ("permutations n=10 min_gap=2", "bitset"),
+    ("permutations n=13 min_gap=2 max_gap=6 max_shift=5 deranged=true", "bitset"),
     ("random-csp n=30 tightness=0.28", "bitset"),
 ]
 PLUG_IN = "def order(state, variable):\n    return state.size(variable) / state.weight(variable)\n"

@@ -11,7 +11,7 @@ from cpcompare.formats.registry import ModelLike
 from cpcompare.harness.interpreter import any_number_of_digits
 from cpcompare.harness.memory import megabytes
 from cpcompare.harness.plan import Protocol, distinct
-from cpcompare.pruning.ladder import NODE_BUDGET, RUNGS, Ladder
+from cpcompare.pruning.ladder import NODE_BUDGET, Ladder, standard_rungs
 from cpcompare.report.pruning.tables import study_tables
 from cpcompare.report.table import Table
 
@@ -52,7 +52,7 @@ def prune(
     memory_mb = None if memory_limit is None else megabytes(memory_limit)
     ladder = Ladder(
         [(model, params or {})],
-        RUNGS if solvers is None else distinct(solvers),
+        standard_rungs(model, params or {}) if solvers is None else distinct(solvers),
         Protocol(repeats, time_limit, memory_limit=memory_mb),
         db=None if db is None else Path(db),
         is_standard=solvers is None,

@@ -1,9 +1,12 @@
 """The ladder of methods: which rungs are climbed, and what is measured on each."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from cpcompare.errors import InputError
+from cpcompare.formats.registry import ModelLike, find_sources
 from cpcompare.harness.entrants import Entrant, entrant
 from cpcompare.harness.experiments import Experiment
 from cpcompare.harness.study import Study
@@ -11,17 +14,29 @@ from cpcompare.pruning.experiments import Ablations, Attribution, Checks, Outlin
 from cpcompare.pruning.methods import method_of
 
 ABLATED = "bitset:prune=forward,order=input"
+DEFAULT = "bitset:prune=forward,order=dom"
 RUNGS = (
     "bitset:prune=check,order=input",
     "bitset:prune=check,order=input,backjump=on",
     ABLATED,
     "bitset:prune=arc,order=input",
-    "bitset:prune=forward,order=dom",
     "bitset:prune=arc,order=dom",
     "bitset:prune=arc,order=dom-wdeg",
+    DEFAULT,
+    f"{DEFAULT},cache=on",
 )
+MOST_THREADS = 8
 VERIFIER = "ortools-cp"
 NODE_BUDGET = 20_000_000
+
+
+def standard_rungs(model: ModelLike, params: Mapping[str, Any]) -> list[str]:
+    """With symmetry if the first instance declares any, and last with threads if the machine has the cores."""
+    source = find_sources(model)[0]
+    is_symmetric = bool(next(source.instances(params)).model.symmetries)
+    top = f"{DEFAULT},symmetry=on" if is_symmetric else DEFAULT
+    threads = min(os.cpu_count() or 1, MOST_THREADS)
+    return [*RUNGS, *[top] * is_symmetric, *[f"{top},threads={threads}"] * (threads > 1)]
 
 
 @dataclass(frozen=True)

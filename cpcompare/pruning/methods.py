@@ -65,7 +65,12 @@ def require_method(contestant: Contestant, job: str) -> Method:
 
 def _reshapers(bitset: Bitset) -> list[str]:
     """Why the search is not the walk of one tree."""
-    return [reason for is_on, reason in [(bitset.threads > 1, "threads split its tree: leave them out")] if is_on]
+    reasons = {
+        "with cache=on a subtree depends on those before it": bitset.cache,
+        "symmetry=on searches several weighted trees, and not one": bitset.symmetry,
+        "threads only share out its tree, so leave them out": bitset.threads > 1,
+    }
+    return [reason for reason, applies in reasons.items() if applies]
 
 
 class Examination(Experiment):

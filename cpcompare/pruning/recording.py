@@ -42,6 +42,7 @@ class Recording:
         self._path: list[tuple[int, Node, Totals]] = []  # each open node's variable, and the totals before it
         self._assignment: Assignment = {}
         self._deepest = s.watched_depth = s.size
+        self._may_count_leaves = tables.settles_last_variable and not method.bitset.files
         self._before_others: Totals | None = None
         self._is_complete = False
 
@@ -56,7 +57,8 @@ class Recording:
             dict(zip(self._groups, referent(s, name).reshape(-1, s.groups).T.tolist(), strict=False))
             for name in ("failures", "removals")
         )
-        return column(s, "levels", Level, "useful", s.size).tolist(), failures, removals
+        useful = column(s, "levels", Level, "useful", s.size - 1).tolist()
+        return [*useful, s.count], failures, removals
 
     def tree(self) -> Tree:
         placed = sorted((pair for level in self._levels for pair in level), key=lambda pair: pair[0])
@@ -109,6 +111,8 @@ class Recording:
         if self._kept > self._most_nodes:
             self._kept -= len(self._levels.pop())
             self._deepest = len(self._levels)
+            if self._may_count_leaves:  # none is drawn now, so the search may count them in bulk, as a plain one does
+                self._s.last_depth = self._s.size - 1
 
 
 def _breach_test(problem: Problem, groups: Sequence[str]) -> Callable[[int, Assignment], bool]:

@@ -82,10 +82,8 @@ class Bitset(Solver):
             hook.load()
         if self.files:
             self.plug_ins.load(say)
-        built_in = (
-            replace(self, order="dom", values=None, test=None) if self.files else self
-        )  # files expect their model
-        rehearse(built_in, first=False)
+        # A plug-in may expect its own model, so it sits the rehearsal out.
+        rehearse(replace(self, order="dom", values=None, test=None) if self.files else self, first=False)
 
     def build(self, problem: Problem, tally: Tally) -> Search:
         from cpcompare.search.bitset.cache.counting import CachedCounting

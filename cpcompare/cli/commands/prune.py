@@ -17,7 +17,7 @@ def configure(parser: Parser) -> None:
         "--solver",
         action="append",
         metavar="NAME[:OPTION=VALUE,...]",
-        help="a rung; repeat it for more (default: from checking to arc consistency, then the orderings)",
+        help="a rung; repeat it for more (default: checking to arc consistency, the orders, cache, symmetry, threads)",
     )
     add(
         "--node-budget",
