@@ -10,13 +10,11 @@ from cpcompare.report.document.parts import Document
 from cpcompare.report.output import FIGURE_FORMATS, check_folder, write_bytes, write_text
 from cpcompare.report.templating import fill
 
-ROWS_AT_FIRST = 100
-
 
 def publish(document: Document, path: Path) -> None:
     format = path.suffix.lower()[1:]
     if format == "html":
-        write_text(path, fill("report.html.j2", report=document, inline_svg=inline_svg, page_rows=ROWS_AT_FIRST) + "\n")
+        write_text(path, fill("report.html.j2", report=document, inline_svg=inline_svg) + "\n")
     elif format == "md":
         folder = path.with_name(f"{path.stem}-figures")
         save_figures(document, folder, "svg")

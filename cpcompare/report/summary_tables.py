@@ -54,7 +54,7 @@ def growth_table(growth: list[Growth]) -> Table:
         ]
         for each in growth
     ]
-    note = "Growth is the factor a step of a fitted exponential. Fixed costs flatten it at the smallest sizes."
+    note = "Growth is a fitted exponential's factor for one step. Fixed costs flatten it at the smallest sizes."
     return Table(headers, rows, text_columns=3, notes=[note], title="Growth").without_empty("no time at")
 
 

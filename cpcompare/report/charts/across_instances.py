@@ -15,7 +15,7 @@ MOST_FAINT = 100  # instances
 
 def nodes_against_time(findings: Findings, pens: dict[str, Pen]) -> Iterator[Chart]:
     fields = [(instance, field) for instance in _verified(findings) if len(field := _counting(instance)) > 1]
-    if not fields:
+    if all(len({each.nodes for each in field}) == 1 for _, field in fields):
         return
     hardest, field = max(fields, key=lambda pair: (len(pair[1]), max(each.nodes or 0 for each in pair[1])))
     others = [field for instance, field in fields[:: math.ceil(len(fields) / MOST_FAINT)] if instance is not hardest]
@@ -101,4 +101,5 @@ def _worst_bargain(field: list[Result]) -> str | None:
     if saving < 1.05 or not leanest.spread_s or not fastest.spread_s or leanest.spread_s[0] <= fastest.spread_s[1]:
         return None
     cost = ratio((leanest.time_s or 0) / (fastest.time_s or 1))
-    return f"Here {leanest.contestant} tries {ratio(saving)} fewer than {fastest.contestant} but takes {cost} as long."
+    fewer = f"{min(0.99, 1 - 1 / saving):.0%} fewer"
+    return f"Here {leanest.contestant} tries {fewer} than {fastest.contestant} but takes {cost} as long."

@@ -10,9 +10,8 @@ from cpcompare.harness.findings import Findings
 from cpcompare.harness.results import Result, Verdict
 from cpcompare.harness.sweeps import FEWEST_POINTS, SEED, Point, Typical
 from cpcompare.report.charts.chart import Axis, Chart, Mark, Pen, Series, sentences
-from cpcompare.report.charts.marks import NODES, TIME, counter_name, key, limit_reached
+from cpcompare.report.charts.marks import NODES, NOTABLE_MB, TIME, counter_name, key, limit_reached
 
-NOTABLE_MB = 5
 NOTABLE_STATES = 1000
 
 
@@ -97,9 +96,9 @@ def sweep_charts(sweep: Sweep, pens: dict[str, Pen]) -> Iterator[Chart]:
         yield chart("nodes", NODES, nodes, f"Assignments tried against {sweep.parameter}{middle}.")
 
     if _highest(memory := curves(_median_of("peak_mb"))) >= NOTABLE_MB:
-        yield chart("memory", Axis("peak MB"), memory, "The resident memory that a run added to its process.")
+        yield chart("memory", Axis("peak memory (MB)"), memory, "The resident memory that a run added to its process.")
     if _highest(states := curves(_median_of("peak_states"))) >= NOTABLE_STATES:
-        yield chart("states", Axis("peak states", log=True), states, "The most partial assignments held at once.")
+        yield chart("states held", Axis("peak states", log=True), states, "The most partial assignments held at once.")
 
 
 def _curves(

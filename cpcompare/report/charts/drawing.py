@@ -112,8 +112,8 @@ def _draw(chart: Chart, cell: SubFigure) -> None:
 
 def _plot(axes: Axes, chart: Chart, series: Series, turn: int) -> None:
     stroke, marks = _stroke(chart, series), series.marks
-    if any(_coincide(series, later) for later in chart.series[turn + 1 :]):  # it must show from behind the other
-        stroke |= {"markersize": 1.6 * stroke["markersize"], "linewidth": 3.2}
+    if hiding := min(2, sum(_coincide(series, later) for later in chart.series[turn + 1 :] if chart.form == "lines")):
+        stroke |= {"markersize": 4.5 + 2.5 * hiding, "linewidth": 1.4 + 1.8 * hiding}  # to show from behind them
     line: dict[str, Any] = stroke | {"marker": "", "drawstyle": "steps-post" if chart.form == "steps" else "default"}
     if chart.form in ("lines", "steps"):
         heights = [math.nan if mark.y is None or mark.kind == "at least" else mark.y for mark in marks]
@@ -137,8 +137,9 @@ def _plot(axes: Axes, chart: Chart, series: Series, turn: int) -> None:
 
 
 def _coincide(series: Series, other: Series) -> bool:
-    ours, theirs = ({mark[:2] for mark in each.marks if mark.y and mark.kind == "plain"} for each in (series, other))
-    return 2 * len(ours & theirs) > len(ours)
+    theirs = {mark.x: mark.y for mark in other.marks if mark.y is not None and mark.kind != "at least"}
+    close = sum(math.isclose(y, theirs[x], rel_tol=0.1) for x, y, *_ in series.marks if y is not None and x in theirs)
+    return 2 * close > len(series.marks)
 
 
 def _arrow(chart: Chart) -> Path:

@@ -12,7 +12,7 @@ OWN = "DejaVu Sans"
 @cache
 def fallbacks(letters: frozenset[str]) -> tuple[list[str], frozenset[str]]:
     """The families that hold the other letters, and the letters that no font holds."""
-    families, missing = [], _lacking(findfont(FontProperties([OWN])), letters)
+    families, missing = [], _lacking(findfont(FontProperties(family=[OWN])), letters)
     upright = [font for font in fontManager.ttflist if font.style == "normal" and "Last Resort" not in font.name]
     for font in sorted(upright, key=lambda font: ("Sans" not in font.name, "Mono" in font.name, font.name)):
         if missing and (still := _lacking(font.fname, missing)) != missing:

@@ -23,6 +23,8 @@ def scale(axes: Axes, side: str, axis: Axis, values: list[float]) -> None:
         getattr(axes, f"set_{side}scale")("symlog", linthresh=1, linscale=0.6)
         axes.set(**{f"{side}lim": (-0.3, max(most, 5) * 2)})
         ruler.set_minor_locator(NullLocator())
+    elif axis.unit == "ratio" and most < 3:
+        ruler.set_major_locator(MaxNLocator(nbins=5))
     elif axis.log:
         decades = math.log10(most / least)
         margin = 10 ** max(0.06 * decades, (0.8 - decades) / 2)

@@ -1,69 +1,28 @@
-"""What a report opens with: whether the solvers agree, which was fastest, and which tried the fewest assignments."""
-
-from collections import Counter
+"""What a report opens with: whether the solvers agree, which was fastest, and which needed the least search."""
 
 from cpcompare.harness.findings import Findings
 from cpcompare.harness.results import InstanceResult, Verdict
 from cpcompare.harness.statistics import Ratio
 from cpcompare.report.charts.chart import sentences
+from cpcompare.report.charts.marks import NOTABLE_MB
+from cpcompare.report.comparison_table import TIE_MARK
+from cpcompare.report.document.agreement import agreement
 from cpcompare.report.document.parts import Answer
 from cpcompare.report.numbers import counted, ratio, ratio_with_interval, seconds, whole
 
-AGREEMENT, FASTEST, FEWEST = "Do they agree?", "Which was fastest?", "Which visited the fewest nodes?"
-MOST_RIVALS = 4
-EVIDENCE = {
-    "sets": "independent engines found the same set of solutions",
-    "counts": "the count matches a published one or another engine's",
-    "satisfiability": "the answer matches a published count or another engine's",
-}
+FASTEST, FEWEST, MEMORY = "Which was fastest?", "Which visited the fewest nodes?", "Which needed the most memory?"
 
 
 def answers(findings: Findings) -> list[Answer]:
     if not findings.instances:
         return []
+    agreed = agreement(findings.instances)
     verified = [instance for instance in findings.instances if instance.verdict is Verdict.VERIFIED]
     if len(findings.standings.contestants) < 2:
-        return [_agreement(findings.instances, verified)]
+        return [agreed]
     if not verified:
-        unranked = "Not ranked", "No answer was verified."
-        return [_agreement(findings.instances, verified), Answer(FASTEST, *unranked), Answer(FEWEST, *unranked)]
-    return [_agreement(findings.instances, verified), _fastest(findings), _fewest_nodes(verified)]
-
-
-def _agreement(instances: list[InstanceResult], verified: list[InstanceResult]) -> Answer:
-    def on(number: int) -> str:
-        return (
-            "Here" if len(instances) == 1 else f"On {'all ' * (number == len(instances))}{counted(number, 'instance')}"
-        )
-
-    finishers = [sum(result.is_complete for result in instance.results) for instance in instances]
-    disputed = sum(instance.verdict is Verdict.MISMATCH for instance in instances)
-    unanswered = sum(each.verdict is Verdict.UNVERIFIED and not n for each, n in zip(instances, finishers, strict=True))
-    unconfirmed = len(instances) - len(verified) - disputed - unanswered
-    detail = sentences(
-        bool(disputed) and f"{on(disputed)} the answers conflict, so at least one is wrong.",
-        *(f"{on(n)} {EVIDENCE[str(kind)]}." for kind, n in Counter(each.compared for each in verified).items()),
-        bool(unconfirmed) and f"{on(unconfirmed)} no second engine and no published count confirms the answer.",
-        bool(unanswered) and f"{on(unanswered)} no solver finished.",
-        len(instances) == 1 and _the_answer(instances[0]),
-    )
-    if disputed:
-        return Answer(AGREEMENT, "No: mismatch", detail, "bad")
-    if unanswered == len(instances):
-        return Answer(AGREEMENT, "No solver finished", detail, "warning")
-    if len(verified) < len(instances):
-        headline = f"{len(verified):,} of {len(instances):,} verified" if verified else "Unverified"
-        return Answer(AGREEMENT, headline, detail, "warning")
-    if max(finishers) < 2:
-        return Answer(AGREEMENT, "Yes, with the published count", detail, "good")
-    is_whole = all(n == len(instance.results) for instance, n in zip(instances, finishers, strict=True))
-    return Answer(AGREEMENT, "Yes, all agree" if is_whole else "Yes, all that finished", detail, "good")
-
-
-def _the_answer(instance: InstanceResult) -> str | None:
-    if instance.satisfiable is not None:
-        return f"There is {'a' if instance.satisfiable else 'no'} solution."
-    return None if instance.count is None else f"The count is {whole(instance.count)}."
+        return [agreed, *(Answer(question, "Not ranked", "No answer was verified.") for question in (FASTEST, FEWEST))]
+    return [agreed, _fastest(findings), _fewest_nodes(verified), *_most_memory(verified)]
 
 
 def _fastest(findings: Findings) -> Answer:
@@ -75,20 +34,20 @@ def _fastest(findings: Findings) -> Answer:
     best = next(each for each in standings.contestants if each.contestant == standings.baseline)
     rivals = [each for each in standings.contestants if each is not best]
     ratios = {each.contestant: each.vs_baseline for each in rivals if each.vs_baseline}
-    solved_most = all(each.solved < best.solved for each in rivals)
-    mean = "By geometric mean over the verified instances that both solved,"
     detail = sentences(
-        solved_most and f"{best.contestant} solved the most: {best.solved:,} of {standings.instances:,}.",
-        f"{mean} {_as_long(ratios, best.contestant)}" if ratios else "No rival finished the same verified instance.",
+        f"Time over that of {best.contestant}: the geometric mean on the verified instances that both solved."
+        if ratios
+        else "No rival finished the same verified instance.",
+        all(each.solved < best.solved for each in rivals)
+        and f"{best.contestant} solved the most, {best.solved:,} of {standings.instances:,}.",
         _on_the_hardest(findings.instances),
     )
-    if standings.winner:
-        return Answer(FASTEST, _with_lead(standings.winner, ratios), detail)
     champion = max(standings.contestants, key=lambda each: each.wins)
-    if 2 * champion.wins > standings.instances:
+    if not standings.winner and 2 * champion.wins > standings.instances:
         headline = f"{champion.contestant}, on {champion.wins:,} of {standings.instances:,}"
-        return Answer(FASTEST, headline, detail)
-    return Answer(FASTEST, "No clear winner", detail)
+    else:
+        headline = _with_lead(standings.winner, ratios)
+    return Answer(FASTEST, headline, detail, ranking=_ranked(ratios))
 
 
 def _on_the_hardest(instances: list[InstanceResult]) -> str | None:
@@ -106,58 +65,57 @@ def _fastest_on(instance: InstanceResult) -> Answer:
         return Answer(FASTEST, "Not ranked", "No time was measured.")
     best = instance[instance.fastest]
     ratios = {each.contestant: each.vs_fastest for each in instance.results if each.vs_fastest and each is not best}
+    took = f"{best.contestant} took {seconds(best.time_s)}"
     detail = sentences(
-        f"{best.contestant} took {seconds(best.time_s)}.",
-        f"Beside it, {_as_long(ratios)}" if ratios else "No other solver finished.",
+        f"{took}, and these are multiples of that." if ratios else f"{took}, and no other solver finished.",
         best.repeats < 2 and "One timed run cannot tell a lead from noise.",
     )
-    return Answer(FASTEST, _with_lead(instance.winner, ratios) if instance.winner else "No clear winner", detail)
+    return Answer(FASTEST, _with_lead(instance.winner, ratios), detail, ranking=_ranked(ratios))
 
 
-def _with_lead(winner: str, ratios: dict[str, Ratio]) -> str:
-    return f"{winner}, by {ratio(min(each.value for each in ratios.values()))}" if ratios else winner
+def _with_lead(winner: str | None, ratios: dict[str, Ratio]) -> str:
+    if winner and ratios:
+        return f"{winner}, by {ratio(min(each.value for each in ratios.values()))}"
+    return winner or "No clear winner"
 
 
-def _as_long(ratios: dict[str, Ratio], baseline: str = "") -> str:
-    (name, factor), *others = sorted(ratios.items(), key=lambda pair: pair[1].value)[:MOST_RIVALS]
-    nearest = f"{name} took {ratio_with_interval(factor)} as long" + f" as {baseline}" * bool(baseline)
-    return _listed([nearest, *(f"{name} {ratio_with_interval(factor)}" for name, factor in others)], len(ratios))
+def _ranked(ratios: dict[str, Ratio]) -> list[tuple[str, str]]:
+    return [
+        (name, ratio_with_interval(ratios[name], TIE_MARK)) for name in sorted(ratios, key=lambda n: ratios[n].value)
+    ]
 
 
 def _fewest_nodes(verified: list[InstanceResult]) -> Answer:
-    finished = [
+    fields = [
         [each for each in instance.results if each.is_complete and each.nodes is not None] for instance in verified
     ]
-    branching = dict.fromkeys(each.contestant for field in finished for each in field if each.node_kind == "branches")
+    branching = dict.fromkeys(each.contestant for field in fields for each in field if each.node_kind == "branches")
     aside = bool(branching) and f"Branches are not comparable, which leaves out {', '.join(branching)}."
     tallies = [
-        {each.contestant: each.nodes or 0 for each in field if each.contestant not in branching} for field in finished
+        {each.contestant: each.nodes or 0 for each in field if each.contestant not in branching} for field in fields
     ]
     names = dict.fromkeys(name for tally in tallies for name in tally)
     shared = [tally for tally in tallies if len(tally) == len(names)]
     if len(names) < 2 or not shared:
-        cause = (
-            "Fewer than two solvers have a count of assignments"
-            if len(names) < 2
-            else "They finished no instance in common"
-        )
-        return Answer(FEWEST, "Not ranked", sentences(f"{cause}.", aside))
+        return Answer(FEWEST, "Not ranked", sentences("No instance has counts of assignments to compare.", aside))
 
-    totals = dict(sorted(((name, sum(tally[name] for tally in shared)) for name in names), key=lambda pair: pair[1]))
-    least = min(totals.values())
-    leaders = [name for name, total in totals.items() if total == least]
-    others = [
-        f"{name} {ratio(total / least) if least else whole(total)}" for name, total in totals.items() if total > least
-    ]
+    totals = {name: sum(tally[name] for tally in shared) for name in names}
+    leaders = [name for name, total in totals.items() if total == min(totals.values())]
     scope = f" in all, on the {counted(len(shared), 'verified instance')} that each finished" * (len(verified) > 1)
-    detail = sentences(
-        f"{' and '.join(leaders) + ' each' if 1 < len(leaders) < len(names) else 'Each' if leaders[1:] else 'It'} "
-        f"tried {counted(least, 'assignment')}{scope}.",
-        bool(others) and f"Beside that: {_listed(others[:MOST_RIVALS], len(others))}",
-        aside,
+    return Answer(
+        FEWEST,
+        "A tie" if len(leaders) > 1 else leaders[0],
+        sentences(f"Assignments tried{scope}.", aside),
+        ranking=[(name, whole(totals[name])) for name in sorted(totals, key=totals.__getitem__)],
     )
-    return Answer(FEWEST, "A tie" if leaders[1:] else leaders[0], detail)
 
 
-def _listed(nearest: list[str], total: int) -> str:
-    return "; ".join(nearest) + f"; and {total - len(nearest):,} further behind" * (total > len(nearest)) + "."
+def _most_memory(verified: list[InstanceResult]) -> list[Answer]:
+    """Asked only where some run needed much."""
+    peaks = [{each.contestant: each.peak_mb or 0 for each in one.results if each.is_complete} for one in verified]
+    instance, peak = max(zip(verified, peaks, strict=True), key=lambda pair: max(pair[1].values()))
+    names = sorted(peak, key=lambda name: -peak[name])
+    if len(names) < 2 or peak[names[0]] < max(NOTABLE_MB, 2 * peak[names[1]]):
+        return []
+    ranking = [(name, f"{peak[name]:,.1f} MB") for name in names]
+    return [Answer(MEMORY, names[0], f"The highest peak, on {instance.label}.", ranking=ranking)]

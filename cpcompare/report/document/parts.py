@@ -1,6 +1,7 @@
 """The parts of a report."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -15,6 +16,7 @@ class Answer(NamedTuple):
     headline: str
     detail: str = ""
     tone: Tone = "plain"
+    ranking: Sequence[tuple[str, str]] = ()  # contestants with their figures
 
 
 class Alert(NamedTuple):

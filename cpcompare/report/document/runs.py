@@ -7,22 +7,23 @@ from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
 from cpcompare.report.comparison_table import figure_cells, figure_headers, legend, verdict_cell
 from cpcompare.report.document.parts import Cell, Listing, Row, Tone
 
-TEXT_HEADERS = ["instance", "solver", "verdict"]
+NAME_HEADERS = ["instance", "solver"]
 
 
 def runs(findings: Findings) -> Listing:
-    headers = [*TEXT_HEADERS, *figure_headers(findings.instances)]
+    headers = [*NAME_HEADERS, *figure_headers(findings.instances), "verdict"]
     pairs = [(place, each, result) for place, each in enumerate(findings.instances) for result in each.results]
-    names = [[each.label, result.contestant, _verdict(each, result)] for _, each, result in pairs]
-    texts = [[*named, *figure_cells(result)] for named, (*_, result) in zip(names, pairs, strict=True)]
-    keys = [[place, *named[1:], *_sort_keys(result)] for named, (place, _, result) in zip(names, pairs, strict=True)]
+    texts = [
+        [each.label, result.contestant, *figure_cells(result), _verdict(each, result)] for _, each, result in pairs
+    ]
+    keys = [[place, result.contestant, *_sort_keys(result), _verdict(each, result)] for place, each, result in pairs]
     shown = [column for column in range(len(headers)) if any(row[column] for row in texts)]
     ranks = {column: _ranks([row[column] for row in keys]) for column in shown}
     rows = [
         Row([Cell(text[column], ranks[column].get(key[column])) for column in shown], _tone(instance, result))
         for (_, instance, result), text, key in zip(pairs, texts, keys, strict=True)
     ]
-    return Listing([headers[column] for column in shown], rows, len(TEXT_HEADERS), list(legend(findings.instances)))
+    return Listing([headers[column] for column in shown], rows, len(NAME_HEADERS), list(legend(findings.instances)))
 
 
 def _verdict(instance: InstanceResult, result: Result) -> str:

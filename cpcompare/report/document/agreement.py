@@ -1,0 +1,52 @@
+"""Whether the solvers agree, and on what evidence."""
+
+from collections import Counter
+
+from cpcompare.harness.results import InstanceResult, Verdict
+from cpcompare.report.charts.chart import sentences
+from cpcompare.report.document.parts import Answer
+from cpcompare.report.numbers import counted, whole
+
+QUESTION = "Do they agree?"
+
+
+def agreement(instances: list[InstanceResult]) -> Answer:
+    def on(number: int) -> str:
+        share = f"all {number:,}" if number == len(instances) else f"{number:,} of {len(instances):,}"
+        return "Here" if len(instances) == 1 else f"On {share} instances"
+
+    gravest_first = sorted(instances, key=lambda instance: instance.verdict is not Verdict.MISMATCH)
+    evidence = [f"{on(number)} {found}." for found, number in Counter(map(_evidence, gravest_first)).items()]
+    detail = sentences(*evidence, len(instances) == 1 and _the_answer(instances[0]))
+    verdicts = Counter(instance.verdict for instance in instances)
+    finished = [[result.is_complete for result in instance.results] for instance in instances]
+    if verdicts[Verdict.MISMATCH]:
+        return Answer(QUESTION, "No: mismatch", detail, "bad")
+    if not any(map(any, finished)):
+        return Answer(QUESTION, "No solver finished", detail, "warning")
+    if (verified := verdicts[Verdict.VERIFIED]) < len(instances):
+        share = f"{verified:,} of {counted(len(instances), 'answer')} verified"
+        return Answer(QUESTION, share if verified else "Unverified", detail, "warning")
+    if max(map(sum, finished)) < 2:
+        return Answer(QUESTION, "Yes, with the published count", detail, "good")
+    return Answer(QUESTION, "Yes, all agree" if all(map(all, finished)) else "Yes, all that finished", detail, "good")
+
+
+def _evidence(instance: InstanceResult) -> str:
+    if instance.verdict is Verdict.MISMATCH:
+        return "the answers conflict, so at least one is wrong"
+    if not any(result.is_complete for result in instance.results):
+        return "no solver finished"
+    if instance.verdict is Verdict.UNVERIFIED:
+        return "no second engine and no published count confirms the answer"
+    if instance.compared == "sets":
+        return "independent engines found the same set of solutions"
+    if instance.known_count is not None:
+        return "each answer agrees with the published count"
+    return f"independent engines agree on {'whether there is a solution' if instance.first else 'the count'}"
+
+
+def _the_answer(instance: InstanceResult) -> str | None:
+    if instance.satisfiable is not None:
+        return f"There is {'a' if instance.satisfiable else 'no'} solution."
+    return None if instance.count is None else f"The count is {whole(instance.count)}."

@@ -1,0 +1,75 @@
+"""Comparisons with figures chosen by the test, ranked as the harness ranks them."""
+
+from cpcompare import Comparison
+from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
+from cpcompare.harness.verify import _rank
+
+AWKWARD = ["<script>alert(1)</script>", "_a & b_ 50% $x$ #{\\}", "=1|2", "여왕 문제"]
+
+
+def ran(solver, time_s=1.0, nodes=100, count=2, **more):
+    figures = {"count": count, "found": count, "repeats": 3, "times_s": [0.99 * time_s, time_s, 1.01 * time_s]}
+    figures |= {"status": Status.COMPLETE, "node_kind": "assignments", "time_limit": 10, "peak_mb": 0.1}
+    return Result(solver=solver, contestant=solver, solve_s=time_s, nodes=nodes, **figures | more)
+
+
+def stopped(solver, status=Status.TIMEOUT, **more):
+    return ran(solver, 10, nodes=None, count=None, status=status, found=0, repeats=0, times_s=[], **more)
+
+
+def instance(*results, model="m", verdict=Verdict.VERIFIED, **params):
+    fastest, winner = _rank(results) if verdict is Verdict.VERIFIED else (None, None)
+    return InstanceResult(
+        model=model,
+        params=params,
+        verdict=verdict,
+        compared="sets" if verdict is Verdict.VERIFIED else None,
+        count=None if verdict is Verdict.MISMATCH else results[0].count,
+        disagreements=["the counts differ"] * (verdict is Verdict.MISMATCH),
+        fastest=fastest,
+        winner=winner,
+        results=list(results),
+    )
+
+
+def comparison(*instances):
+    return Comparison({}, list(instances), commands=["cpcompare run '```' </pre>"])
+
+
+def sweep(sizes=range(1, 13)):
+    """`quick` takes a tenth of the time of `lean`, which tries half its nodes. `sat` counts few branches."""
+    return [
+        instance(
+            ran("quick", 2**n / 1e4, 2 * 3**n),
+            ran("lean", 2**n / 1e3, 3**n),
+            ran("sat", 2**n / 1e2, n, node_kind="branches"),
+            n=n,
+        )
+        for n in sizes
+    ]
+
+
+def troubled():
+    return comparison(
+        *sweep(range(1, 4)),
+        instance(ran("quick", 1e-6), ran("lean", count=3), ran("sat"), verdict=Verdict.MISMATCH, n=4),
+        instance(ran("quick"), stopped("lean"), stopped("sat", Status.ERROR, message="it crashed"), n=5),
+        instance(ran("quick", 2), stopped("lean"), stopped("sat"), verdict=Verdict.UNVERIFIED, n=6),
+    )
+
+
+def awkward():
+    results = [[ran(name, n * turn, 10 * n + turn) for turn, name in enumerate(AWKWARD, 1)] for n in range(1, 4)]
+    return comparison(*(instance(*each, model=AWKWARD[0], n=n, tag=AWKWARD[3]) for n, each in enumerate(results)))
+
+
+EDGES = {
+    "empty": lambda: Comparison({}, []),
+    "one solver": lambda: comparison(*(instance(ran("a", n), verdict=Verdict.UNVERIFIED, n=n) for n in (1, 2, 3))),
+    "one instance": lambda: comparison(instance(ran("a", 0.01), ran("b", 2, 7, node_kind="branches"), stopped("c"))),
+    "all time-outs": lambda: comparison(
+        *(instance(stopped("a"), stopped("b"), verdict=Verdict.UNVERIFIED, n=n) for n in (1, 2, 3))
+    ),
+    "zero nodes": lambda: comparison(*(instance(ran("a", 1, 0, 0), ran("b", 2, 30 * n, 0), n=n) for n in (0, 1, 2))),
+    "huge count": lambda: comparison(instance(ran("a", count=10**5000), ran("b", count=10**5000))),
+}
