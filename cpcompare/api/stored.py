@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from cpcompare.api.comparison import Comparison
+from cpcompare.api.prune import Pruning
 from cpcompare.errors import InputError, unknown
 from cpcompare.harness.changes import Changes, changes
 from cpcompare.harness.interpreter import any_number_of_digits
@@ -35,7 +36,9 @@ def load(*stores: str | PathLike[str]) -> Comparison:
     """The results in one or more stores, as one comparison."""
     if not stores:
         raise InputError("name at least one store, as in results.db")
-    return Comparison(**vars(stored_findings(map(Path, stores))))
+    findings = stored_findings(map(Path, stores))
+    is_pruning = findings.instances and all(each.exhaustive_nodes is not None for each in findings.instances)
+    return (Pruning if is_pruning else Comparison)(**vars(findings))
 
 
 def diff(old: str | PathLike[str], new: str | PathLike[str], *, tolerance: float = TOLERANCE) -> Difference:

@@ -111,3 +111,14 @@ def test_a_bad_folder_for_figures_is_refused_before_anything_runs(tmp_path, caps
     (tmp_path / "file").touch()
     assert main(["run", "queens", "n=30", "--figures", str(tmp_path / "file" / "charts")]) == 2
     assert "not a writable folder" in capsys.readouterr().err
+
+
+def test_a_pruning_study_shows_its_profile_attribution_and_trees_fresh_or_stored(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["prune", "queens", "n=4", "-s", "backtrack", "--db", "p.db", "-o", "p.md"]) == 0
+    printed = capsys.readouterr().out
+    assert main(["report", "p.db", "-o", "p.html"]) == 0
+    assert capsys.readouterr().out == printed
+    figures = {path.stem for path in (tmp_path / "p-figures").iterdir()}
+    assert figures >= {"nodes-by-depth", "waste-by-depth", "failures-by-group", "tree-of-rung-1"}
+    assert set(re.findall('<figure id="(.*?)"', (tmp_path / "p.html").read_text())) == figures

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-from cpcompare.harness.findings import Findings
 from cpcompare.harness.results import InstanceResult, Result, Verdict
 from cpcompare.report.charts.chart import Axis, Chart, Mark, Pen, Series, sentences
 from cpcompare.report.charts.marks import NODES, TIME
@@ -13,8 +12,8 @@ MANY = 10  # instances
 MOST_FAINT = 100  # instances
 
 
-def nodes_against_time(findings: Findings, pens: dict[str, Pen]) -> Iterator[Chart]:
-    fields = [(instance, field) for instance in _verified(findings) if len(field := _counting(instance)) > 1]
+def nodes_against_time(instances: list[InstanceResult], pens: dict[str, Pen]) -> Iterator[Chart]:
+    fields = [(instance, field) for instance in _verified(instances) if len(field := _counting(instance)) > 1]
     if all(len({each.nodes for each in field}) == 1 for _, field in fields):
         return
     hardest, field = max(fields, key=lambda pair: (len(pair[1]), max(each.nodes or 0 for each in pair[1])))
@@ -31,7 +30,7 @@ def nodes_against_time(findings: Findings, pens: dict[str, Pen]) -> Iterator[Cha
             "Above and to the left of another mark, a solver tried fewer assignments yet took longer.",
             _worst_bargain(field),
             bool(others) and f"The faint marks are {counted(len(others), 'other instance')}.",
-            any(each.node_kind == "branches" for each in findings.results) and "Counts of branches are left out.",
+            any(each.node_kind == "branches" for each in hardest.results) and "Counts of branches are left out.",
         ),
         x=NODES,
         y=TIME,
@@ -40,8 +39,8 @@ def nodes_against_time(findings: Findings, pens: dict[str, Pen]) -> Iterator[Cha
     )
 
 
-def cactus_and_profile(findings: Findings, pens: dict[str, Pen]) -> Iterator[Chart]:
-    shared = [instance for instance in _verified(findings) if len(instance.results) == len(pens)]
+def cactus_and_profile(instances: list[InstanceResult], pens: dict[str, Pen]) -> Iterator[Chart]:
+    shared = [instance for instance in _verified(instances) if len(instance.results) == len(pens)]
     if len(shared) < MANY or len(pens) < 2:
         return
     times: dict[str, list[float]] = {name: [] for name in pens}
@@ -86,8 +85,8 @@ def _profile(ratios: list[float], instances: int, widest: float) -> list[Mark]:
     return [Mark(*step) for step in (shares | {widest: len(ratios) / instances}).items()]
 
 
-def _verified(findings: Findings) -> list[InstanceResult]:
-    return [instance for instance in findings.instances if instance.verdict is Verdict.VERIFIED]
+def _verified(instances: list[InstanceResult]) -> list[InstanceResult]:
+    return [instance for instance in instances if instance.verdict is Verdict.VERIFIED]
 
 
 def _counting(instance: InstanceResult) -> list[Result]:

@@ -138,8 +138,8 @@ def _plot(axes: Axes, chart: Chart, series: Series, turn: int) -> None:
 
 def _coincide(series: Series, other: Series) -> bool:
     theirs = {mark.x: mark.y for mark in other.marks if mark.y is not None and mark.kind != "at least"}
-    close = sum(math.isclose(y, theirs[x], rel_tol=0.1) for x, y, *_ in series.marks if y is not None and x in theirs)
-    return 2 * close > len(series.marks)
+    close = sum(math.isclose(y, theirs[x], rel_tol=0.05) for x, y, *_ in series.marks if y is not None and x in theirs)
+    return 0.75 * len(series.marks) <= close <= MOST_SHAPES
 
 
 def _arrow(chart: Chart) -> Path:

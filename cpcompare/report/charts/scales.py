@@ -14,6 +14,7 @@ def scale(axes: Axes, side: str, axis: Axis, values: list[float]) -> None:
     ruler = axes.xaxis if side == "x" else axes.yaxis
     ruler.set_label_text(axis.label)
     least, most = min(values, default=1), max(values, default=1)
+    in_powers = axis.log and most >= (1e5 if side == "x" else 1e7)
     if axis.names:
         ruler.set_ticks(range(len(axis.names)), axis.names)
         ruler.set_tick_params(length=0)
@@ -29,14 +30,14 @@ def scale(axes: Axes, side: str, axis: Axis, values: list[float]) -> None:
         decades = math.log10(most / least)
         margin = 10 ** max(0.06 * decades, (0.8 - decades) / 2)
         axes.set(**{f"{side}scale": "log", f"{side}lim": (least / margin, most * margin)})
-        ruler.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 1.7 else (1,), numticks=7 if side == "x" else 9))
+        steps = (1,) if decades > 1.7 else (1, 3) if side == "x" and decades > 0.9 else (1, 2, 5)
+        ruler.set_major_locator(LogLocator(subs=steps, numticks=6 if side == "x" else 9))
         ruler.set_minor_locator(NullLocator())
     else:
         ruler.set_major_locator(_even_ticks(axis, values))
         if side == "y":
-            axes.set_ylim(-0.03 * (most or 1), 1.04 * (1 if axis.unit == "share" else most or 1))
+            axes.set_ylim(-0.03 * (most or 1), 1.04 * (most or 1))
     ruler.set_minor_formatter(NullFormatter())
-    in_powers = axis.log and most >= (1e5 if side == "x" else 1e7)
     ruler.set_major_formatter(FuncFormatter(lambda value, _: tick(value, axis.unit, in_powers)))
 
 

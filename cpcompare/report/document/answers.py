@@ -35,7 +35,7 @@ def _fastest(findings: Findings) -> Answer:
     rivals = [each for each in standings.contestants if each is not best]
     ratios = {each.contestant: each.vs_baseline for each in rivals if each.vs_baseline}
     detail = sentences(
-        f"Time over that of {best.contestant}: the geometric mean on the verified instances that both solved."
+        f"Each one's time over that of {best.contestant}, as a geometric mean on the verified instances both solved."
         if ratios
         else "No rival finished the same verified instance.",
         all(each.solved < best.solved for each in rivals)
@@ -47,7 +47,7 @@ def _fastest(findings: Findings) -> Answer:
         headline = f"{champion.contestant}, on {champion.wins:,} of {standings.instances:,}"
     else:
         headline = _with_lead(standings.winner, ratios)
-    return Answer(FASTEST, headline, detail, ranking=_ranked(ratios))
+    return Answer(FASTEST, headline, detail, ranking=_ranked(best.contestant, ratios))
 
 
 def _on_the_hardest(instances: list[InstanceResult]) -> str | None:
@@ -70,7 +70,7 @@ def _fastest_on(instance: InstanceResult) -> Answer:
         f"{took}, and these are multiples of that." if ratios else f"{took}, and no other solver finished.",
         best.repeats < 2 and "One timed run cannot tell a lead from noise.",
     )
-    return Answer(FASTEST, _with_lead(instance.winner, ratios), detail, ranking=_ranked(ratios))
+    return Answer(FASTEST, _with_lead(instance.winner, ratios), detail, ranking=_ranked(best.contestant, ratios))
 
 
 def _with_lead(winner: str | None, ratios: dict[str, Ratio]) -> str:
@@ -79,7 +79,8 @@ def _with_lead(winner: str | None, ratios: dict[str, Ratio]) -> str:
     return winner or "No clear winner"
 
 
-def _ranked(ratios: dict[str, Ratio]) -> list[tuple[str, str]]:
+def _ranked(baseline: str, rivals: dict[str, Ratio]) -> list[tuple[str, str]]:
+    ratios = {baseline: Ratio(1.0)} | rivals if rivals else {}
     return [
         (name, ratio_with_interval(ratios[name], TIE_MARK)) for name in sorted(ratios, key=lambda n: ratios[n].value)
     ]

@@ -12,6 +12,7 @@ from cpcompare.report.document.alerts import alerts
 from cpcompare.report.document.answers import answers
 from cpcompare.report.document.background import definitions, setting
 from cpcompare.report.document.parts import Document, Section
+from cpcompare.report.document.pruning import anatomy_sections, ladder_section, studied
 from cpcompare.report.document.runs import runs
 from cpcompare.report.numbers import counted
 from cpcompare.report.summary_tables import growth_table, seeds_table, standings_table
@@ -22,8 +23,7 @@ MOST_LONE_INSTANCES = 4
 MOST_SUMMARY_ROWS = 200
 
 
-def comparison_document(findings: Findings, sections: list[Section] | None = None) -> Document:
-    """With these sections, or else with those that any comparison has."""
+def comparison_document(findings: Findings) -> Document:
     colours = pens(standing.contestant for standing in findings.standings.contestants)
     models = list(dict.fromkeys(instance.model for instance in findings.instances))
     subject = " and ".join(models) if len(models) <= 2 else counted(len(models), "model")
@@ -31,12 +31,13 @@ def comparison_document(findings: Findings, sections: list[Section] | None = Non
         subject = findings.instances[0].label
     goals = {"the first solution" if instance.first else "all solutions" for instance in findings.instances}
     size = f"{counted(len(colours), 'solver')} on {counted(len(findings.instances), 'instance')}"
+    kind = "Pruning" if any(result.is_rung for result in findings.results) else "Solvers compared"
     return Document(
-        title=f"Solvers compared on {subject}" if models else "There are no results",
+        title=f"{kind} on {subject}" if models else "There are no results",
         scope=f"{size}, finding {' or '.join(sorted(goals))}." if models else "No run has finished.",
         answers=answers(findings),
         alerts=list(alerts(findings)),
-        sections=list(_sections(findings, colours)) if sections is None else sections,
+        sections=list(_sections(findings, colours)),
         runs=runs(findings),
         results=result_tables(findings),
         definitions=definitions(findings),
@@ -47,17 +48,21 @@ def comparison_document(findings: Findings, sections: list[Section] | None = Non
 
 
 def _sections(findings: Findings, colours: dict[str, Pen]) -> Iterator[Section]:
+    if ladders := studied(findings.instances):
+        yield ladder_section(ladders[-1], colours)
     swept = sweeps(findings)
     yield _along_sweeps(findings, swept, colours)
 
     in_a_sweep = {stop.point.label for sweep in swept for stop in sweep.stops}
-    lone = [each for each in findings.instances if each.label not in in_a_sweep]
+    lone = [each for each in findings.instances if each.label not in in_a_sweep and each.exhaustive_nodes is None]
     lone = lone if len(findings.instances) == 1 else [each for each in lone if SEED not in each.params]
     if len(lone) <= MOST_LONE_INSTANCES:
         yield Section("Time and nodes", charts=[chart for each in lone for chart in instance_charts(each, colours)])
-    yield Section("Does pruning pay?", charts=list(nodes_against_time(findings, colours)))
+    yield Section("Does pruning pay?", charts=list(nodes_against_time(ladders[-1:] or findings.instances, colours)))
+    if ladders:
+        yield from anatomy_sections(ladders, colours)
     if len(findings.instances) > 1:
-        charts = list(cactus_and_profile(findings, colours))
+        charts = list(cactus_and_profile(findings.instances, colours))
         yield Section("Across instances", charts=charts, tables=[standings_table(findings.standings)])
     seeded = [point for point in findings.points if len(point.seeds) > 1]
     if len(seeded) * len(colours) <= MOST_SUMMARY_ROWS:

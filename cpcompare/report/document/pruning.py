@@ -1,0 +1,62 @@
+"""The sections of the pruning study. Of a sweep, they show the largest instance's figures and the smallest's trees."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cpcompare.harness.results import InstanceResult, Verdict
+from cpcompare.pruning.figures import rungs_of
+from cpcompare.report.charts.by_depth import attribution_charts, profile_charts
+from cpcompare.report.charts.chart import Pen
+from cpcompare.report.charts.on_one_instance import instance_charts
+from cpcompare.report.document.parts import Picture, Section
+from cpcompare.report.pruning.tables import ablation_table, attribution_table, ladder_table, profile_tables
+from cpcompare.report.pruning.trees.svg import as_svg
+
+PICTURED_NODES = 64  # about as many as fit across a page
+PROFILE_TITLES = ("Nodes by depth", "Branching by depth", "Waste by depth")
+
+
+def studied(instances: list[InstanceResult]) -> list[InstanceResult]:
+    """The undisputed instances that the pruning study ran on, from the smallest tree to the largest."""
+    chosen = [each for each in instances if each.exhaustive_nodes is not None and each.verdict is not Verdict.MISMATCH]
+    return sorted(chosen, key=lambda each: each.exhaustive_nodes or 0)
+
+
+def ladder_section(instance: InstanceResult, pens: dict[str, Pen]) -> Section:
+    charts = list(instance_charts(instance, pens))[::-1]
+    return Section(f"The ladder on {instance.label}", charts=charts, tables=[ladder_table(instance)])
+
+
+def anatomy_sections(instances: list[InstanceResult], pens: dict[str, Pen]) -> Iterator[Section]:
+    profiled = [each for each in instances if any(result.profile for result in each.results)] or instances
+    largest, rungs = profiled[-1], rungs_of(profiled[-1])
+    yield Section(
+        "Where the search goes",
+        f"On {largest.label}, with the rungs numbered as in the ladder.",
+        charts=list(profile_charts(largest.label, rungs, pens)),
+        tables=[
+            replace(table, title=title) for table, title in zip(profile_tables(rungs), PROFILE_TITLES, strict=True)
+        ],
+    )
+    charted = max(rungs, key=lambda rung: (bool(rung.result.ablation), bool(rung.result.profile)))
+    yield Section(
+        "Which constraints prune",
+        f"On {largest.label}.",
+        charts=list(attribution_charts(charted)),
+        tables=[
+            replace(attribution_table(rungs), title="Attribution"),
+            replace(ablation_table(rungs), title="Ablation"),
+        ],
+    )
+    yield Section("The trees", pictures=list(_trees(profiled[0])))
+
+
+def _trees(instance: InstanceResult) -> Iterator[Picture]:
+    """The largest and the smallest."""
+    drawn = [(rung, tree) for rung in rungs_of(instance) if (tree := rung.result.tree)]
+    drawn.sort(key=lambda pair: -pair[1].totals.nodes)
+    for rung, whole_tree in drawn[:1] + drawn[1:][-1:]:
+        tree = whole_tree.folded(PICTURED_NODES)
+        part = "The top of the tree" if tree.is_folded else "The whole tree"
+        caption = f"{part} of rung {rung.number} on {instance.label}. A pruned node names the group that rejected it."
+        yield Picture(f"tree of rung {rung.number}", caption, as_svg({rung.result.contestant: tree}))
