@@ -15,13 +15,14 @@ def search(problem: Problem, tally: Tally, fixed: bool, workers: int) -> Search:
     translation = Translation(problem)
     model, variables = translation.model, translation.variables[: len(problem.variables)]
 
-    # Presolve stays as it is. Without it CP-SAT can abort or give invalid solutions, and merely assigning
+    # Presolve stays on. Without it CP-SAT can abort or give invalid solutions, and merely assigning
     # keep_all_feasible_solutions_in_presolve its default loses solutions.
     solver = cp_model.CpSolver()
     parameters = solver.parameters
     parameters.enumerate_all_solutions = not tally.task.first
     parameters.num_workers = workers
     parameters.catch_sigint_signal = False
+    parameters.presolve_inclusion_work_limit = 0  # this step loses solutions of a reified sum that passes 2^31
     if fixed:  # several times faster at enumerating than the defaults
         model.add_decision_strategy(variables, cp_model.CHOOSE_MIN_DOMAIN_SIZE, cp_model.SELECT_MIN_VALUE)
         parameters.search_branching = cp_model.FIXED_SEARCH
