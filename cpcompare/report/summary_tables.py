@@ -26,7 +26,7 @@ def seeds_table(points: list[Point]) -> Table:
     notes = [BRANCHES_NOTE] * any(each.node_kind == "branches" and each.nodes is not None for each in typicals)
     if any(each.solved < each.given for each in typicals):
         notes.append("A median ranks unsolved instances last, and is blank where half or more are unsolved.")
-    return Table(headers, rows, text_columns=3, notes=notes, title="Over seeds")
+    return Table(headers, rows, text_columns=3, notes=notes, title="Over seeds", group_columns=2)
 
 
 def standings_table(standings: Standings) -> Table:

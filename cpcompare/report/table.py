@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from cpcompare.report import escaping
 from cpcompare.report.escaping import one_line
 
-ROWS_ON_A_PAGE = 44
+LINES_ON_A_PAGE = 40
 MOST_FOOTNOTES = 6
 
 
@@ -18,6 +18,7 @@ class Table:
     text_columns: int = 1  # these come first and align left; the rest hold figures
     notes: list[str] = field(default_factory=list)
     title: str = ""
+    group_columns: int = 0  # these come first and are filled only in the first row of each group
 
     def without_empty(self, *optional: str) -> "Table":
         """Without those of these columns of figures that have no cell."""
@@ -40,7 +41,7 @@ class Table:
         from cpcompare.report.templating import fill
 
         below, after = (self.notes, []) if self.rows and len(self.notes) <= MOST_FOOTNOTES else ([], self.notes)
-        return fill("table.tex.j2", table=self, pages=list(_pages(self.rows)), footnotes=below, paragraphs=after)
+        return fill("table.tex.j2", table=self, pages=list(_pages(self)), footnotes=below, paragraphs=after)
 
     def html(self) -> str:
         notes = (f"<p>{html.escape(note)}</p>" for note in self.notes)
@@ -60,10 +61,17 @@ def _paragraphs(*blocks: str) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _pages(rows: list[list[str]]) -> Iterator[list[list[str]]]:
-    """A row with an empty first cell belongs to the one above, so a page that starts with one repeats that cell."""
-    heading = ""
-    for start in range(0, len(rows), ROWS_ON_A_PAGE):
-        first, *others = page = rows[start : start + ROWS_ON_A_PAGE]
-        yield [[first[0] or heading, *first[1:]], *others]
-        heading = next((row[0] for row in reversed(page) if row[0]), heading)
+def _pages(table: Table) -> Iterator[list[tuple[str, list[str]]]]:
+    """Each row with the heading of the group that it or its page starts. As columns, those would be too wide."""
+    page: list[tuple[str, list[str]]] = []
+    group, lines = "", 0
+    for row in table.rows:
+        heading = ", ".join(filter(None, row[: table.group_columns]))
+        group = heading or group
+        if lines >= LINES_ON_A_PAGE:
+            yield page
+            page, lines = [], 0
+        page.append((heading if page else group, row[table.group_columns :]))
+        lines += 2 if heading else 1
+    if page:
+        yield page

@@ -40,6 +40,12 @@ def test_zero_lies_on_a_logarithmic_axis():
     assert axes.get_ylim()[0] < 0 < 60 < axes.get_ylim()[1]
 
 
+def test_time_outs_alone_lie_within_the_axes():
+    (axes,) = EDGES["all time-outs"]().charts()["time-m"].figure().axes
+    assert axes.get_xlim()[0] < 1 < 3 < axes.get_xlim()[1]
+    assert axes.get_ylim()[0] < 10 < axes.get_ylim()[1]
+
+
 def test_markdown_links_to_figures_beside_it_in_which_names_stay_text(tmp_path):
     awkward().save(tmp_path / "my (report).md")
     text = (tmp_path / "my (report).md").read_text()

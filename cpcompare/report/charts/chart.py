@@ -75,4 +75,4 @@ class Chart:
 
 def sentences(*parts: str | bool | None) -> str:
     """Those that apply, as a paragraph."""
-    return " ".join(part for part in parts if isinstance(part, str))
+    return " ".join(part for part in parts if isinstance(part, str) and part)

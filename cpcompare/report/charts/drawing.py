@@ -99,7 +99,7 @@ def _draw(chart: Chart, cell: SubFigure) -> None:
     cell.suptitle(_wrapped(chart.title, 48), x=0.01, ha="left", fontsize=9.5, fontweight="bold")
     for turn, series in enumerate(chart.series):
         _plot(axes, chart, series, turn)
-    across, up = [mark.x for mark in chart.marks], [mark.y or 0 for mark in chart.marks]
+    across, up = [mark.x for each in chart.series for mark in each.marks], [mark.y or 0 for mark in chart.marks]
     (across if chart.form == "rows" else up).extend(end for mark in chart.marks for end in mark.spread or ())
     scale(axes, "x", replace(chart.x, label=_wrapped(chart.x.label, 56)), across)
     scale(axes, "y", replace(chart.y, names=_row_names(chart)), up)
@@ -171,18 +171,18 @@ def _shade(axes: Axes, shares: list[tuple[float, float]]) -> None:
 
 def _height(chart: Chart) -> float:
     if rows := _row_names(chart):
-        return 1 + len(rows) * (0.1 + LINE_HEIGHT * max(name.count("\n") + 1 for name in rows))
+        return 1 + len(rows) * (0.08 + 0.13 * max(name.count("\n") + 1 for name in rows))
     names = _legend_names(chart)
     lines = sum(name.count("\n") + 1 for name in names)
     return PLOT_HEIGHT + LINE_HEIGHT * math.ceil(lines / _legend_columns(names))
 
 
 def _row_names(chart: Chart) -> list[str]:
-    return [_wrapped(name, 26) for name in chart.y.names]
+    return [_wrapped(name, 34) for name in chart.y.names]
 
 
 def _legend_names(chart: Chart) -> list[str]:
-    return [] if chart.form == "rows" else [_wrapped(series.name, 54) for series in chart.series]
+    return [] if chart.form == "rows" else [_wrapped(series.name, 60) for series in chart.series]
 
 
 def _legend_columns(names: list[str]) -> int:

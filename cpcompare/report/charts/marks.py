@@ -6,7 +6,7 @@ from cpcompare.harness.results import Result, Status
 from cpcompare.report.charts.chart import Axis, Series, sentences
 from cpcompare.report.comparison_table import BRANCHES_MARK, BRANCHES_NOTE
 
-NOTABLE_MB = 5
+NOTABLE_MB = 20
 TIME = Axis("time", "seconds", log=True)
 NODES = Axis("nodes", log=True)
 

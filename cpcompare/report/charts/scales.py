@@ -17,16 +17,14 @@ def scale(axes: Axes, side: str, axis: Axis, values: list[float]) -> None:
     in_powers = axis.log and most >= (1e5 if side == "x" else 1e7)
     if axis.names:
         ruler.set_ticks(range(len(axis.names)), axis.names)
-        ruler.set_tick_params(length=0)
+        ruler.set_tick_params(length=0, labelsize=8)
         axes.set(**{f"{side}lim": (len(axis.names) - 0.5, -0.5)})
         return
     if axis.log and least <= 0:  # a logarithmic axis has no zero, so it is linear below 1
         getattr(axes, f"set_{side}scale")("symlog", linthresh=1, linscale=0.6)
         axes.set(**{f"{side}lim": (-0.3, max(most, 5) * 2)})
         ruler.set_minor_locator(NullLocator())
-    elif axis.unit == "ratio" and most < 3:
-        ruler.set_major_locator(MaxNLocator(nbins=5))
-    elif axis.log:
+    elif axis.log and not (axis.unit == "ratio" and most < 3):  # so narrow a range reads better on even ticks
         decades = math.log10(most / least)
         margin = 10 ** max(0.06 * decades, (0.8 - decades) / 2)
         axes.set(**{f"{side}scale": "log", f"{side}lim": (least / margin, most * margin)})
@@ -37,6 +35,8 @@ def scale(axes: Axes, side: str, axis: Axis, values: list[float]) -> None:
         ruler.set_major_locator(_even_ticks(axis, values))
         if side == "y":
             axes.set_ylim(-0.03 * (most or 1), 1.04 * (most or 1))
+        else:
+            axes.set_xlim(least - 0.05 * (most - least or 1), most + 0.05 * (most - least or 1))
     ruler.set_minor_formatter(NullFormatter())
     ruler.set_major_formatter(FuncFormatter(lambda value, _: tick(value, axis.unit, in_powers)))
 
@@ -57,4 +57,4 @@ def tick(value: float, unit: str, in_powers: bool = False) -> str:
 
 def _even_ticks(axis: Axis, values: list[float]) -> Locator:
     is_whole = axis.unit == "number" and all(value % 1 == 0 for value in values)
-    return MaxNLocator(nbins=8, steps=[1, 2, 5, 10], integer=is_whole, min_n_ticks=1)
+    return MaxNLocator(nbins=7, steps=[1, 2, 5, 10], integer=is_whole, min_n_ticks=1)

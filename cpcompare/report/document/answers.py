@@ -41,6 +41,7 @@ def _fastest(findings: Findings) -> Answer:
         all(each.solved < best.solved for each in rivals)
         and f"{best.contestant} solved the most, {best.solved:,} of {standings.instances:,}.",
         _on_the_hardest(findings.instances),
+        findings.has_mismatch and "An instance with a mismatch counts for nobody.",
     )
     champion = max(standings.contestants, key=lambda each: each.wins)
     if not standings.winner and 2 * champion.wins > standings.instances:

@@ -32,6 +32,7 @@ def comparison_document(findings: Findings) -> Document:
     goals = {"the first solution" if instance.first else "all solutions" for instance in findings.instances}
     size = f"{counted(len(colours), 'solver')} on {counted(len(findings.instances), 'instance')}"
     kind = "Pruning" if any(result.is_rung for result in findings.results) else "Solvers compared"
+    kind = next(iter(colours)) if len(colours) == 1 else kind
     return Document(
         title=f"{kind} on {subject}" if models else "There are no results",
         scope=f"{size}, finding {' or '.join(sorted(goals))}." if models else "No run has finished.",
