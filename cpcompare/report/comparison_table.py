@@ -30,7 +30,9 @@ def comparison_table(instances: list[InstanceResult]) -> Table:
         for instance in instances
         for position, result in enumerate(instance.results)
     ]
-    return Table(headers, rows, text_columns=3, notes=list(legend(instances)), title="Results", group_columns=2).without_empty("spread")
+    return Table(
+        headers, rows, text_columns=3, notes=list(legend(instances)), title="Results", group_columns=2
+    ).without_empty("spread")
 
 
 def figure_headers(instances: list[InstanceResult]) -> list[str]:
