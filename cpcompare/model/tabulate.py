@@ -2,16 +2,43 @@
 
 import math
 from collections.abc import Hashable
-from itertools import product, starmap
+from functools import reduce
+from itertools import combinations, starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cpcompare.model.constraints import ANY, Predicate, Table
-from cpcompare.model.expressions import Comparison, Condition, Constant, Expression, Not, Variable
+from cpcompare.model.bounds import magnitude
+from cpcompare.model.constraints import ANY, AllDifferent, OnVariables, Predicate, Regular, Table
+from cpcompare.model.expressions import (
+    Absolute,
+    And,
+    Comparison,
+    Condition,
+    Constant,
+    Element,
+    Expression,
+    Maximum,
+    Minimum,
+    Not,
+    Or,
+    Product,
+    Quotient,
+    Remainder,
+    Sum,
+    Variable,
+)
 from cpcompare.model.forms import listing
-from cpcompare.model.python_code import PythonCode
+
+FOLDS: dict[type, Any] = {
+    Sum: np.add,
+    Product: np.multiply,
+    Minimum: np.minimum,
+    Maximum: np.maximum,
+    And: np.logical_and,
+    Or: np.logical_or,
+}
 
 
 class Tabulator:
@@ -22,24 +49,36 @@ class Tabulator:
         self._tables: dict[Hashable, NDArray[Any]] = {}
         self._domains: dict[int, int] = {}
         self._distinct_domains: dict[tuple[int, ...], int] = {}
+        self._axes: dict[tuple[int, int, type], NDArray[Any]] = {}
 
     def table(self, expression: Expression, variables: list[Variable], budget: float = math.inf) -> NDArray[Any] | None:
         """An array with an axis for each variable, or None if it would take more than `budget` new evaluations."""
         axes = {variable.index: axis for axis, variable in enumerate(variables)}
         key = (_shape(expression, axes), *map(self._domain_number, variables))
-        if key not in self._tables:
-            if is_listed(expression):
-                self._tables[key] = _from_rows(expression, variables)
-            elif (combinations := math.prod(len(variable.domain) for variable in variables)) <= budget:
-                self.evaluations += combinations
-                self._tables[key] = _evaluated(expression, variables)
-        return self._tables.get(key)
+        if (table := self._tables.get(key)) is None:
+            shape = tuple(len(variable.domain) for variable in variables)
+            if math.prod(shape) > budget:
+                return None
+            self.evaluations += math.prod(shape)
+            kind = np.int64 if magnitude(expression) < 2**62 else object
+            values = {
+                variable.index: self._axis(variable, len(shape) - axes[variable.index], kind) for variable in variables
+            }
+            table = self._tables[key] = np.empty(shape, np.bool_ if isinstance(expression, Condition) else np.int64)
+            table[...] = _evaluated(expression, values, kind)
+        return table
 
     def values(self, expression: Expression, variable: Variable) -> NDArray[np.int64]:
         """The value of an expression of one variable at each position."""
         table = self.table(expression, [variable])
         assert table is not None
         return table.astype(np.int64, copy=False)
+
+    def _axis(self, variable: Variable, dimensions: int, kind: type) -> NDArray[Any]:
+        key = self._domain_number(variable), dimensions, kind
+        if key not in self._axes:
+            self._axes[key] = np.array(variable.domain, kind).reshape(len(variable.domain), *[1] * (dimensions - 1))
+        return self._axes[key]
 
     def _domain_number(self, variable: Variable) -> int:
         if id(variable.domain) not in self._domains:
@@ -48,50 +87,70 @@ class Tabulator:
         return self._domains[id(variable.domain)]
 
 
-def is_listed(expression: Expression) -> bool:
-    """Whether its table can be filled in from rows or truths that it already has."""
-    match expression:
-        case Not((inner,)):
-            return is_listed(inner)
-        case Predicate():
-            return len(expression.scope) == len(expression.operands) > 0
-    return isinstance(expression, Table) and bool(expression.operands)
-
-
 def _shape(expression: Expression, axes: dict[int, int]) -> object:
-    kind = type(expression)
     if isinstance(expression, Variable):
         return axes[expression.index]
     if isinstance(expression, Constant):
         return (expression.value,)
-    operands = [_shape(operand, axes) for operand in expression.operands]
+    details = map(id, expression.details) if isinstance(expression, Comparison | Regular) else expression.details
+    return (type(expression), *details, *[_shape(operand, axes) for operand in expression.operands])
+
+
+def _evaluated(expression: Expression, values: dict[int, NDArray[Any]], kind: type) -> Any:
+    """Each variable's values lie along an axis of their own, and broadcasting forms the combinations."""
+    if isinstance(expression, Variable):
+        return values[expression.index]
+    if isinstance(expression, Constant):
+        return np.array([expression.value], kind)
+    if isinstance(expression, OnVariables):
+        return _looked_up(expression, values)
+    operands = [_evaluated(operand, values, kind) for operand in expression.operands]
     if isinstance(expression, Comparison):
-        return (expression.relation.value, *operands)
-    details = expression.details if kind in (Table, Predicate) else map(id, expression.details)
-    return (kind, *details, *operands)
+        return expression.relation.test(*operands)
+    if not isinstance(expression, Condition):  # NumPy would add truths as logic does
+        operands = [each if each.dtype == kind else each.astype(np.int64).astype(kind) for each in operands]
+    if (fold := FOLDS.get(type(expression))) and operands:
+        return reduce(fold, operands)
+    match expression:
+        case Not():
+            return ~operands[0]
+        case Absolute():
+            return abs(operands[0])
+        case Quotient() | Remainder():
+            divisor = np.where(operands[1] == 0, 1, operands[1])
+            return operands[0] // divisor if isinstance(expression, Quotient) else operands[0] % divisor
+        case Element():
+            index, chosen, *others = operands
+            for place, term in enumerate(others, 1):
+                chosen = np.where(index == place, term, chosen)
+            return chosen
+        case AllDifferent():
+            return reduce(np.logical_and, starmap(np.not_equal, combinations(operands, 2)), np.array([True]))
+    return np.array([isinstance(expression, And)], kind if isinstance(expression, Sum) else np.bool_)
 
 
-def _evaluated(expression: Expression, variables: list[Variable]) -> NDArray[Any]:
-    code = PythonCode("x{}")
-    function = code.function(", ".join(f"x{variable.index}" for variable in variables), code.source(expression))
-    domains = [variable.domain for variable in variables]
-    values = starmap(function, product(*domains))
-    kind = np.bool_ if isinstance(expression, Condition) else np.int64
-    return np.fromiter(values, kind).reshape(list(map(len, domains)))
+def _looked_up(condition: OnVariables, values: dict[int, NDArray[Any]]) -> Any:
+    def positions(variable: Variable) -> NDArray[np.int64]:
+        return np.arange(len(variable.domain)).reshape(values[variable.index].shape)
 
-
-def _from_rows(expression: Any, variables: list[Variable]) -> NDArray[np.bool_]:
-    if isinstance(expression, Not):
-        return ~_from_rows(expression.operands[0], variables)
-    if isinstance(expression, Predicate):
-        columns = list(expression.operands)
-        truths = np.frombuffer(expression.truth, np.bool_).reshape([len(column.domain) for column in columns])
+    if isinstance(condition, Regular):
+        moves = [*condition.automaton.moves, {}]  # the last state rejects
+        state = np.zeros(1, np.int64)
+        for letter in condition.operands:
+            following = np.array(
+                [[move.get(value, len(moves) - 1) for value in letter.domain] for move in moves], np.int64
+            )
+            state = following[state, positions(letter)]
+        return np.isin(state, list(condition.automaton.accepting))
+    if isinstance(condition, Predicate):
+        columns = list(condition.operands)
+        truths = np.frombuffer(condition.truth, np.bool_).reshape([len(column.domain) for column in columns])
     else:
-        listed = listing(expression)
+        assert isinstance(condition, Table)
+        listed = listing(condition)
         columns = listed.variables
         truths = np.zeros([len(column.domain) for column in columns], np.bool_)
-        positions = [{ANY: slice(None)} | {value: at for at, value in enumerate(each.domain)} for each in columns]
+        places = [{ANY: slice(None)} | {value: at for at, value in enumerate(each.domain)} for each in columns]
         for row in listed.rows:
-            truths[tuple(map(dict.__getitem__, positions, row))] = True
-    order = [column.index for column in columns]
-    return truths.transpose([order.index(variable.index) for variable in variables])
+            truths[tuple(map(dict.__getitem__, places, row))] = True
+    return np.atleast_1d(truths[tuple(map(positions, columns))])

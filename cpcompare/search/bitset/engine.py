@@ -8,11 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from operator import getitem
 from typing import Any
 
-import numpy as np
-
 from cpcompare.search.bitset.counting import Counting
 from cpcompare.search.bitset.hooks import Hook
-from cpcompare.search.bitset.native.records import Words, column
+from cpcompare.search.bitset.native.records import column
 from cpcompare.search.bitset.search import search
 from cpcompare.search.bitset.sharing import Sharing
 from cpcompare.search.bitset.state import NONE, Level, State, Variable
@@ -20,6 +18,7 @@ from cpcompare.search.bitset.tables import ENDLESS
 from cpcompare.search.tally import Depths, Tally, TimeUp
 
 STACK_BYTES, STACK_BYTES_A_LEVEL = 2**24, 2**12
+LEVELS_ON_ANY_STACK = 250  # starting a thread takes longer than many a small search
 
 
 class Engine:
@@ -51,15 +50,12 @@ class Engine:
         self._tally.on_time_up = self._time_up
         size = self._tables.size
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 8 * size + 1000))  # for when the JIT is off
-        usual_stack = threading.stack_size(STACK_BYTES + STACK_BYTES_A_LEVEL * 4 * math.ceil(size / 4))
         try:
-            with ThreadPoolExecutor(len(self.states)) as pool:
-                try:
-                    list(pool.map(self._work, self.states))
-                finally:
-                    self.stop()
+            if len(self.states) == 1 and size <= LEVELS_ON_ANY_STACK:
+                self._work(self.states[0])
+            else:
+                self._work_on_threads()
         finally:
-            threading.stack_size(usual_stack)
             self._report()
         if self._is_out_of_time:
             raise TimeUp
@@ -71,6 +67,15 @@ class Engine:
     def _time_up(self) -> None:
         self._is_out_of_time = True
         self.stop()
+
+    def _work_on_threads(self) -> None:
+        usual_stack = threading.stack_size(STACK_BYTES + STACK_BYTES_A_LEVEL * 4 * math.ceil(self._tables.size / 4))
+        with ThreadPoolExecutor(len(self.states)) as pool:
+            try:
+                list(pool.map(self._work, self.states))
+            finally:
+                self.stop()
+                threading.stack_size(usual_stack)
 
     def _work(self, s: State) -> None:
         try:
@@ -100,7 +105,7 @@ class Engine:
 
     def _report(self) -> None:
         tally = self._tally
-        tally.depths = Depths(self._by_depth("nodes").tolist(), self._by_depth("promising").tolist())
+        tally.depths = Depths(self._by_depth("nodes"), self._by_depth("promising"))
         solutions, fingerprint, figures = self._counting.total(self.states)
         tally.count = int(min(solutions, tally.limit))
         tally.figures |= figures
@@ -109,7 +114,7 @@ class Engine:
         elif tally.fingerprint:
             tally.fingerprint.total = fingerprint
 
-    def _by_depth(self, counter: str) -> Words:
-        each = np.array([column(s, "levels", Level, counter, self._tables.size) for s in self.states])
+    def _by_depth(self, counter: str) -> list[int]:
+        each = [column(s, "levels", Level, counter, self._tables.size).tolist() for s in self.states]
         shared = self._sharing.depth if self._sharing else 0  # every thread walks these levels
-        return np.concatenate([each[:, :shared].max(axis=0), each[:, shared:].sum(axis=0)])
+        return [max(counts) if depth < shared else sum(counts) for depth, counts in enumerate(zip(*each, strict=True))]

@@ -31,8 +31,8 @@ class Layout:
 
         self.links: list[list[Fields]] = [[] for _ in domains]
         self.linked: list[Sequence[int]] = []  # the scopes of the constraints that became links
-        self.claims: list[Words] = []
-        self.claim_count = self.longest_run = 0
+        self.claims = np.zeros((0, 4), np.int64)
+        self.longest_run = 0
         self.constraints: list[Fields] = []
         self.watches: list[list[int]] = [[] for _ in domains]
         self.parts: list[Fields] = []
@@ -67,7 +67,7 @@ class Layout:
     def add(self, kind: Kind, group: int, parts: Iterable[Fields], *details: int) -> None:
         """The details are the constraint's `table`, `low`, `high` and `words`, as far as its kind uses them."""
         start = len(self.parts)
-        self.parts += parts
+        self.parts += [part if len(part) == 4 else (*part, NONE) for part in parts]
         self.constraints.append((kind, group, start, len(self.parts), *details, *[0] * (4 - len(details))))
 
     def scope(self, constraint: Fields) -> list[int]:
@@ -88,11 +88,12 @@ class Layout:
 
     def first_row(self) -> Words:
         """Every declared value and, with lanes, the ranks."""
-        edges = np.zeros(64 * self.words + 1, np.int8)
-        starts = np.array(self.starts)
-        np.add.at(edges, starts, 1)
-        np.add.at(edges, starts + self.sizes, -1)
-        row = packed(np.cumsum(edges[:-1], dtype=np.int8))
+        words = [0] * self.words
+        for start, size in zip(self.starts, self.sizes, strict=True):
+            words[start >> 6 : (start >> 6) + (size >> 6)] = [2**64 - 1] * (size >> 6)
+            if size & 63:
+                words[(start >> 6) + (size >> 6)] |= (2 ** (size & 63) - 1) << (start & 63)
+        row = np.array(words, np.uint64).view(np.int64)
         if not self.lane_width:
             return row
         ranks = np.full(64 * self.words // self.lane_width, NONE, f"int{self.lane_width}")
@@ -123,16 +124,17 @@ class Layout:
             "neighbours": list(chain.from_iterable(neighbours)),
         }
         return {name: np.array(items, np.int64) for name, items in listed.items()} | {
-            "claims": np.concatenate(self.claims or self._numbers[:1]),
+            "claims": self.claims,
             "numbers": np.concatenate(self._numbers, dtype=np.int64, casting="unsafe"),
         }
 
 
 def packed(truths: Any) -> Words:
     """The last axis of an array of truths as bitsets, flattened."""
-    padded = np.zeros((*truths.shape[:-1], -(-truths.shape[-1] // 64) * 64 or 64), np.bool_)
-    padded[..., : truths.shape[-1]] = truths
-    return np.packbits(padded, bitorder="little").view("<i8")
+    octets = np.packbits(truths, axis=-1, bitorder="little")
+    padded = np.zeros((*octets.shape[:-1], -(-octets.shape[-1] // 8) * 8 or 8), np.uint8)
+    padded[..., : octets.shape[-1]] = octets
+    return padded.view("<i8").ravel()
 
 
 def _lane_width(sizes: list[int]) -> int:

@@ -3,15 +3,22 @@
 from cpcompare.search.bitset.domains import size
 from cpcompare.search.bitset.native.bits import call
 from cpcompare.search.bitset.native.jit import inline, kernel
-from cpcompare.search.bitset.native.lanes import RANK
+from cpcompare.search.bitset.native.lanes import RANK, RANK_BITS
 from cpcompare.search.bitset.state import Order, State
+
+HEAVIEST = 2**42  # a variable with one value left comes before any other
 
 
 @inline
 def next_variable(s: State, depth: int) -> int:
     if s.order == Order.INPUT:
         return depth
-    return choose_among(s, depth, s.size) if s.keeps_path else s.smallest & RANK
+    if not s.keeps_path:
+        return s.smallest & RANK
+    if s.lane_width and (s.order == Order.DOM or s.smallest >> RANK_BITS == 1):
+        put_on_path(s, depth, s.smallest & RANK)
+        return s.smallest & RANK
+    return choose_among(s, depth, s.size)
 
 
 @kernel
@@ -26,6 +33,7 @@ def choose_among(s: State, depth: int, stop: int) -> int:
             variable = s.path[index]
             values = 1 if s.order == Order.INPUT else size(s, variable)
             weight = s.variables[variable].weight if s.order == Order.DOM_WDEG and depth >= s.shared_depth else 1
+            weight = HEAVIEST if values == 1 else weight
             lead = best_size * weight - values * best_weight  # compares size over weight without dividing
             if lead > 0 or (lead == 0 and variable < best):
                 best, best_size, best_weight = variable, values, weight

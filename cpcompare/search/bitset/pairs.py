@@ -38,10 +38,9 @@ def _exclusions(s: State, variable: int, position: int, into: Array[Exclusion]) 
 
 
 @inline
-def _fail(s: State, variable: int, other: int) -> None:
+def weigh_failure(s: State, variable: int, other: int) -> None:
     s.variables[variable].weight += 1
     s.variables[other].weight += 1
-    add_blame(s, other)
 
 
 @kernel
@@ -53,7 +52,8 @@ def earliest_conflict(s: State, variable: int) -> int:
         if other.position != NONE and (culprit == NONE or other.depth < s.variables[culprit].depth):
             culprit, s.group = s.found[index].variable, s.found[index].group
     if culprit != NONE:
-        _fail(s, variable, culprit)
+        weigh_failure(s, variable, culprit)
+        add_blame(s, culprit)
     return culprit
 
 
@@ -82,7 +82,8 @@ def filter_neighbours(s: State, variable: int) -> int:
             emptied = values.variable if emptied == NONE else min(emptied, values.variable)
     if emptied != NONE:
         s.group = failed_group
-        _fail(s, variable, emptied)
+        weigh_failure(s, variable, emptied)
+        add_blame(s, emptied)
     return emptied
 
 

@@ -11,7 +11,7 @@ from cpcompare.search.bitset.domains import enqueue, is_empty, size, write
 from cpcompare.search.bitset.native.bits import bit, count, up
 from cpcompare.search.bitset.native.jit import inline, kernel
 from cpcompare.search.bitset.native.lanes import RANK, narrow
-from cpcompare.search.bitset.pairs import earliest_conflict, filter_neighbours
+from cpcompare.search.bitset.pairs import earliest_conflict, filter_neighbours, weigh_failure
 from cpcompare.search.bitset.state import NONE, Constraint, Kind, Prune, State
 
 
@@ -26,7 +26,11 @@ def is_promising(s: State, depth: int, variable: int, position: int) -> bool:
     support = (s.variables[variable].literal + position) * s.words
     key = narrow(s.memory, row - 2 * s.words, row, s.supports, support, s.words, s.lane_width, variable)
     s.row, s.smallest = row, key
-    return not 0 <= key <= RANK and (not s.constraint_count or _filter_constraints_on(s, depth, variable))
+    if 0 <= key <= RANK:
+        if s.keeps_path:
+            weigh_failure(s, variable, key)
+        return False
+    return not s.constraint_count or _filter_constraints_on(s, depth, variable)
 
 
 @inline
@@ -37,7 +41,7 @@ def _filter(s: State, constraint: Constraint) -> bool:
         for part in range(constraint.start, constraint.stop):
             add_blame(s, s.parts[part].variable)
 
-    if constraint.kind == Kind.SUM:
+    if constraint.kind == Kind.SUM or constraint.kind == Kind.PAIRED_SUM:
         can_hold = filter_sum(s, constraint)
     elif constraint.kind == Kind.LOOKUP:
         can_hold = filter_lookup(s, constraint)
@@ -50,7 +54,7 @@ def _filter(s: State, constraint: Constraint) -> bool:
     else:
         can_hold = filter_formula(s, constraint)
 
-    if not can_hold and not s.lane_width:
+    if not can_hold and s.keeps_path:
         for part in range(constraint.start, constraint.stop):
             s.variables[s.parts[part].variable].weight += 1
     return can_hold
@@ -152,6 +156,8 @@ def _layers_allow(s: State, depth: int, variable: int) -> bool:
         if failed_group == NONE and 0 <= s.smallest <= RANK:
             failed_group = group
     s.group = failed_group
+    if failed_group != NONE:
+        weigh_failure(s, variable, s.smallest)
     return failed_group == NONE
 
 

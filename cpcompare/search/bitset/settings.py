@@ -20,4 +20,4 @@ class Settings:
     def may_use_lanes(self) -> bool:
         """The vector step forward-checks every pair at once, so it cannot say which variable was to blame."""
         needs_blame = self.backjump or self.counts_checks or self.shows_neighbours
-        return self.prune is Prune.FORWARD and self.order in (Order.INPUT, Order.DOM) and not needs_blame
+        return self.prune is Prune.FORWARD and self.order is not Order.PLUG_IN and not needs_blame

@@ -34,8 +34,9 @@ class Kind(IntEnum):
     LOOKUP = 1
     DIAGRAM = 2
     FORMULA = 3
-    DISTINCT = 4  # from here on, the kinds look at which variables are assigned and not at their domains
-    DIFFERENCES = 5
+    PAIRED_SUM = 4  # from here on, filtering may leave a last variable with a value that fails
+    DISTINCT = 5  # from here on, filtering looks at which variables are assigned and not at their domains
+    DIFFERENCES = 6
 
 
 @record
@@ -101,6 +102,7 @@ class Part:
     variable: int
     slope: int
     table: int
+    partner: int  # or NONE. With one, the table has a row of the partner's positions for each position.
 
 
 @record

@@ -10,10 +10,10 @@ from cpcompare.model.fingerprint import Fingerprint
 from cpcompare.model.problem import Problem
 from cpcompare.search.bitset.layout import Layout
 from cpcompare.search.bitset.native.bits import ALL
-from cpcompare.search.bitset.native.records import Words, blank, filled, referent, zeros
+from cpcompare.search.bitset.native.records import Room, Words, filled, referent, room_for
 from cpcompare.search.bitset.pairs import fill_supports
 from cpcompare.search.bitset.settings import Settings
-from cpcompare.search.bitset.state import Exclusion, Kind, Level, Prune, State
+from cpcompare.search.bitset.state import Exclusion, Kind, Level, Order, Prune, State
 from cpcompare.search.bitset.translation import Translation
 
 ENDLESS = 2**63 - 1
@@ -40,7 +40,7 @@ class Tables:
             self._shared |= {"weights": np.fromiter(weights, np.int64, self.literals), "fingerprints": True}
         if layout.lane_width:
             self._shared["supports"] = np.full((layers * self.literals + 1) * layout.words, ALL)
-            fill_supports(self.state())
+            self._fill_supports()
 
     @cached_property
     def scopes(self) -> list[Sequence[int]]:
@@ -51,8 +51,8 @@ class Tables:
     @property
     def settles_last_variable(self) -> bool:
         """Whether every value that filtering leaves to the last variable completes a solution."""
-        # Two terms of an all_different that end on the same variable meet only when it is assigned.
-        is_exact = all(constraint[0] < Kind.DISTINCT for constraint in self.layout.constraints)
+        # Two terms of an all_different or of a sum that end on the same variable meet only when it is assigned.
+        is_exact = all(constraint[0] < Kind.PAIRED_SUM for constraint in self.layout.constraints)
         return is_exact and self.settings.prune is not Prune.CHECK and not self.settings.late
 
     def state(self, **fields: Any) -> State:
@@ -62,8 +62,9 @@ class Tables:
         groups = len(self.groups) + 1  # the last is the extra test's
         queue_length = size + len(layout.constraints)
         exclusions = layout.most_exclusions() + 1
-        # Along one path, each change takes a value away, marks a difference, or adds a depth to a variable's blame.
-        changes = self.literals + 2 * len(layout.sides) + min(self.literals + size, 65 * size) * blame_words
+        # Along one path, each change takes a value away, marks a difference, settles a part, or adds to a blame.
+        changes = self.literals + 2 * len(layout.sides) + 2 * len(layout.parts)
+        changes += min(self.literals + size, 65 * size) * blame_words
         own = {
             "size": size,
             "variables": self._shared["variables"].copy(),
@@ -76,31 +77,31 @@ class Tables:
             "counts_checks": settings.counts_checks,
             "is_watched": settings.attributes or "extra_test" in fields or "on_node" in fields,
             "last_depth": size,
-            "memory": zeros(layout.memory_words + size * blame_words),
+            "memory": Room(layout.memory_words + size * blame_words),
             "words": layout.words,
             "lane_width": layout.lane_width,
             "literals": self.literals,
-            "trail": zeros(2 * changes),
+            "trail": Room(2 * changes),
             "notes_removals": settings.attributes or not layout.lane_width,
             "path": np.arange(size),
-            "keeps_path": not layout.lane_width,
+            "keeps_path": settings.order is Order.DOM_WDEG or not layout.lane_width,
             "blame": layout.memory_words,
             "blame_words": blame_words,
-            "reason": zeros(blame_words),
-            "conflicts": zeros(size * blame_words),
-            "queue": zeros(queue_length + 1),
-            "queued": zeros(queue_length),
-            "found": blank(Exclusion, exclusions),
-            "kept": blank(Exclusion, exclusions),
-            "scratch": zeros(layout.scratch_words),
-            "stack": zeros(layout.stack_words),
-            "marks": zeros(layout.words),
-            "visits": zeros(layout.diagram_nodes),
-            "levels": blank(Level, size),
+            "reason": Room(blame_words),
+            "conflicts": Room(size * blame_words),
+            "queue": Room(queue_length + 1),
+            "queued": Room(queue_length),
+            "found": room_for(Exclusion, exclusions),
+            "kept": room_for(Exclusion, exclusions),
+            "scratch": Room(layout.scratch_words),
+            "stack": Room(layout.stack_words),
+            "marks": Room(layout.words),
+            "visits": Room(layout.diagram_nodes),
+            "levels": room_for(Level, size),
             "limit": ENDLESS,
             "groups": groups,
-            "failures": zeros((size + 1) * groups * settings.attributes),
-            "removals": zeros((size + 1) * groups * settings.attributes),
+            "failures": Room((size + 1) * groups * settings.attributes),
+            "removals": Room((size + 1) * groups * settings.attributes),
         }
         s = filled(State, self._shared | own | fields)
         self.reset(s, self.first_row)
@@ -108,8 +109,16 @@ class Tables:
 
     def reset(self, s: State, first_row: Words) -> None:
         """Back to a root with these domains. The counters go on."""
-        referent(s, "memory")[: len(first_row)] = first_row
+        memory = referent(s, "memory")
+        for entry in reversed(range(0, s.trail_size, 2)):
+            memory[s.trail[entry]] = s.trail[entry + 1]
+        memory[: len(first_row)] = first_row
         s.trail_size = 0
+
+    def _fill_supports(self) -> None:
+        fields = {"size": self.size, "words": self.layout.words, "literals": self.literals, "memory": self.first_row}
+        found = room_for(Exclusion, self.layout.most_exclusions() + 1)
+        fill_supports(filled(State, self._shared | fields | {"found": found, "attributes": self.settings.attributes}))
 
     def _neighbours(self) -> list[list[int]]:
         neighbours: list[set[int]] = [set() for _ in range(self.size)]

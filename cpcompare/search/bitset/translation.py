@@ -5,11 +5,10 @@ from collections.abc import Collection
 from itertools import combinations
 
 from cpcompare.model.bounds import magnitude
-from cpcompare.model.constraints import AllDifferent, Regular, Table
+from cpcompare.model.constraints import AllDifferent, Predicate, Regular, Table
 from cpcompare.model.expressions import And, Comparison, Element, Expression, Not, Or, Relation, Variable
 from cpcompare.model.forms import Listing, conjuncts, listing, merge_by_scope, pairwise
 from cpcompare.model.problem import Problem
-from cpcompare.model.tabulate import is_listed
 from cpcompare.search.bitset.constraints.diagram import add_regular, add_rows
 from cpcompare.search.bitset.constraints.differences import Differences, add_differences, as_differences
 from cpcompare.search.bitset.constraints.distinct import add_distinct
@@ -21,11 +20,11 @@ from cpcompare.search.bitset.layout import Layout
 from cpcompare.search.integers import refuse_large_numbers
 
 BITS = 61  # leaves room for a sum's slack in 64
-LARGEST_PAIR = 2**18  # combinations of values, up to which a constraint is tabulated
-LARGEST_LISTED = 2**25
-LARGEST_LOOKUP = 2**14
-ALWAYS_TABULATED = 2**10
-TABULATION_BUDGET = 2**23  # evaluations in all, after which only the smallest constraints are
+LARGEST_LISTED = 2**25  # combinations of values, up to which a table or a predicate becomes a lookup
+LARGEST_PAIR = 2**20  # and up to which other constraints are tabulated
+LARGEST_LOOKUP = 2**16
+ALWAYS_TABULATED = 2**12
+TABULATION_BUDGET = 2**27  # combinations in all, after which only the smallest constraints are
 
 
 class Translation:
@@ -37,6 +36,7 @@ class Translation:
     def __init__(self, problem: Problem, layout: Layout, whole: bool, late: Collection[str]) -> None:
         self._variables, self._layout, self._whole = problem.variables, layout, whole
         self._bundles: list[tuple[set[int], list[Differences]]] = []
+        self._claimed: list[tuple[int, list[Expression]]] = []
         by_group: dict[str, list[Expression]] = {}
         for condition, group in problem.constraints:
             by_group.setdefault(group, []).append(condition)
@@ -44,6 +44,7 @@ class Translation:
         for number, (group, conditions) in enumerate(by_group.items()):
             if group not in late:
                 self._add_group(number, conditions)
+        add_claims(layout, self._claimed, self._variables)
         self.early_count = len(layout.constraints)
         for index, constraint in enumerate(layout.constraints):
             scope = layout.scope(constraint)
@@ -74,12 +75,15 @@ class Translation:
         terms = condition.operands
         if len(terms) < 2:
             return []
+        if len(condition.scope) == len(terms) and all(isinstance(term, Variable) for term in terms):
+            self._claimed.append((group, list(terms)))
+            return []
         refuse_large_numbers([condition], BITS)
         constants = [term for term in terms if not term.scope]
         if all(len(term.scope) < 2 for term in terms):
             varying = [term for term in terms if term.scope]
             if len(varying) > 1:
-                add_claims(self._layout, group, varying, self._variables)
+                self._claimed.append((group, varying))
             pairs = [pair for alike in merge_by_scope(terms).values() for pair in combinations(alike, 2)]
             pairs += [(term, constant) for term in varying for constant in constants]
         elif differences := as_differences(terms, self._variables):
@@ -125,7 +129,10 @@ class Translation:
                     return add_rows(layout, group, Listing(listed.variables, listed.rows, table is condition))
             case Regular() if len(variables) == len(condition.operands):
                 return add_regular(layout, group, condition)
-        if (total := as_total(condition)) and magnitude(condition) < 2**BITS:
+        total = as_total(condition)
+        if total and not total.is_separable and self._add_tabulated(group, condition, variables):
+            return None
+        if total and total.fits(self._variables) and magnitude(condition) < 2**BITS:
             return add_sum(layout, group, total, condition.scope, self._variables)
         if not self._add_tabulated(group, condition, variables):
             refuse_large_numbers([condition], BITS)
@@ -138,7 +145,8 @@ class Translation:
 
     def _add_tabulated(self, group: int, condition: Expression, variables: list[Variable]) -> bool:
         sizes = [len(variable.domain) for variable in variables]
-        largest = LARGEST_LISTED if is_listed(condition) else LARGEST_PAIR if len(sizes) == 2 else LARGEST_LOOKUP
+        is_listed = isinstance(condition.operands[0] if isinstance(condition, Not) else condition, Table | Predicate)
+        largest = LARGEST_LISTED if is_listed else LARGEST_PAIR if len(sizes) == 2 else LARGEST_LOOKUP
         if math.prod(sizes) > largest or len(sizes) > 32 or (len(sizes) != 2 and max(sizes) > 64):
             return False
         tabulator = self._layout.tabulator

@@ -10,6 +10,7 @@ from cpcompare.model.forms import linear
 from cpcompare.search.bitset.layout import Layout, packed
 from cpcompare.search.bitset.native.records import Words
 from cpcompare.search.bitset.state import NONE
+from cpcompare.search.integers import refuse_large_numbers
 
 
 def add_pair(layout: Layout, group: int, scope: Sequence[int], truths: Any) -> None:
@@ -21,22 +22,26 @@ def add_pair(layout: Layout, group: int, scope: Sequence[int], truths: Any) -> N
     layout.linked.append(scope)
 
 
-def add_claims(layout: Layout, group: int, terms: Sequence[Expression], variables: Sequence[Variable]) -> None:
-    """An all_different whose terms have one variable each, in memory that grows with its values and not its pairs.
+def add_claims(
+    layout: Layout, constraints: Sequence[tuple[int, list[Expression]]], variables: Sequence[Variable]
+) -> None:
+    """Every all_different whose terms have one variable each, by group, in memory that grows with values and not pairs.
 
     Each value of a variable claims its term's value, and excludes every other variable's claims on the same one.
     """
-    owners = [variables[term.scope[0]] for term in terms]
+    terms = [(number, group, term) for number, (group, own) in enumerate(constraints) for term in own]
+    owners = [variables[term.scope[0]] for _, _, term in terms]
     sizes = [len(owner.domain) for owner in owners]
-    values = np.concatenate([_values(layout, term, owner) for term, owner in zip(terms, owners, strict=True)])
-    if not len(values):
+    if not sum(sizes):
         return
+    values = np.concatenate([_values(layout, term, owner) for (_, _, term), owner in zip(terms, owners, strict=True)])
+    numbers = np.repeat([number for number, _, _ in terms], sizes)
     firsts = np.cumsum(sizes) - sizes
     bits = np.arange(len(values)) + np.repeat([layout.starts[owner.index] for owner in owners] - firsts, sizes)
 
-    order = np.argsort(values, kind="stable")
+    order = np.lexsort((values, numbers))
     ascending = values[order]
-    opens_run = np.concatenate([[True], ascending[1:] != ascending[:-1]])
+    opens_run = np.concatenate([[True], (ascending[1:] != ascending[:-1]) | (numbers[1:] != numbers[:-1])])
     run = np.cumsum(opens_run) - 1
     slots = np.arange(len(values)) + run  # an empty claim follows each run
     claims = np.zeros((slots[-1] + 2, 4), np.int64)
@@ -44,22 +49,25 @@ def add_claims(layout: Layout, group: int, terms: Sequence[Expression], variable
     claims[slots, 1] = bits[order] >> 6
     claims[slots, 2] = 1 << (bits[order] & 63)
     rivals = np.empty(len(values), np.int64)
-    rivals[order] = layout.claim_count + slots[opens_run][run]
+    rivals[order] = slots[opens_run][run]
 
-    layout.claims.append(claims)
-    layout.claim_count += len(claims)
-    layout.longest_run = max(layout.longest_run, int(np.bincount(run).max()))
+    layout.claims, layout.longest_run = claims, int(np.bincount(run).max())
     table = layout.store(rivals)
-    for owner, first in zip(owners, firsts.tolist(), strict=True):
+    for (_, group, _), owner, first in zip(terms, owners, firsts.tolist(), strict=True):
         layout.links[owner.index].append((group, NONE, table + first))
-    layout.linked.append([owner.index for owner in owners])
+    layout.linked += [[term.scope[0] for term in own] for _, own in constraints]
 
 
 def _values(layout: Layout, term: Expression, variable: Variable) -> Words:
-    declared: Words = layout.once(variable.domain, lambda: np.array(variable.domain, np.int64))
+    declared: Words = layout.once(variable.domain, lambda: _declared(variable))
     if term is variable:
         return declared
     form = linear(term)
     if form.is_over_variables:
         return declared * sum(form.coefficients) + form.constant
     return layout.tabulator.values(term, variable)
+
+
+def _declared(variable: Variable) -> Words:
+    refuse_large_numbers([variable], bits=63)
+    return np.array(variable.domain, np.int64)

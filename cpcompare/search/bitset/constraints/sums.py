@@ -1,20 +1,22 @@
-"""A total of one part for each variable, which must lie from `low` to `high`. It filters by bounds, in one pass.
+"""A total of parts, which must lie from `low` to `high`. It filters by bounds, in one pass.
 
-Parts need not be linear, so this also serves counts such as `sum(x == 3 for x in xs)`, and clauses.
+A part is any expression of one variable, or of two, so this also serves counts such as `sum(x == 3 for x in xs)`,
+clauses and scalar products. Memory holds, from the word `table`, the total of the parts that can no longer change,
+and then `words` words with a bit for each of those.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cpcompare.model.basic import is_interval
 from cpcompare.model.expressions import And, Comparison, Expression, Not, Or, Relation, Sum, Variable
 from cpcompare.model.forms import Linear, linear
-from cpcompare.search.bitset.domains import domain, ends, is_empty, keep
+from cpcompare.search.bitset.domains import domain, ends, is_empty, keep, write
 from cpcompare.search.bitset.layout import Fields, Layout
-from cpcompare.search.bitset.native.bits import bit, down, lowest, mirrored, quotient, span, up, without_lowest
+from cpcompare.search.bitset.native.bits import ALL, bit, down, lowest, mirrored, quotient, span, up, without_lowest
 from cpcompare.search.bitset.native.jit import inline, kernel
-from cpcompare.search.bitset.state import Constraint, Kind, Part, State
+from cpcompare.search.bitset.state import NONE, Constraint, Kind, Part, State
 
 FAR = 2**62 - 1  # beyond every total
 RANGES = {
@@ -31,6 +33,14 @@ class Total(NamedTuple):
     low: int
     high: int
 
+    @property
+    def is_separable(self) -> bool:
+        return is_separable(self.form)
+
+    def fits(self, variables: Sequence[Variable]) -> bool:
+        pairs = [term.scope for term in self.form.terms if len(term.scope) != 1]
+        return all(len(pair) == 2 and all(len(variables[index].domain) <= 64 for index in pair) for pair in pairs)
+
 
 def as_total(condition: Expression) -> Total | None:
     match condition:
@@ -42,13 +52,30 @@ def as_total(condition: Expression) -> Total | None:
             relation, form = Relation.LT, Linear([1] * len(parts), list(parts), -len(parts))
         case _:
             return None
-    return Total(form, *RANGES[relation]) if condition.scope and is_separable(form) else None
+    return Total(form, *RANGES[relation]) if condition.scope else None
 
 
 def add_sum(layout: Layout, group: int, total: Total, scope: Sequence[int], variables: Sequence[Variable]) -> None:
-    parts, constant = parts_of(layout, total.form, scope, variables)
-    layout.add(Kind.SUM, group, parts, 0, total.low - constant, total.high - constant)
-    layout.reserve(2 * len(parts))
+    pairs = defaultdict(list)
+    singles = Linear([], [], total.form.constant)
+    for coefficient, term in zip(total.form.coefficients, total.form.terms, strict=True):
+        if len(term.scope) == 2:
+            pairs[term.scope].append(term if coefficient == 1 else coefficient * term)
+        else:
+            singles.coefficients.append(coefficient)
+            singles.terms.append(term)
+    parts, constant = parts_of(layout, singles, scope, variables)
+    for (one, other), terms in pairs.items():
+        parts.append((one, 0, _stored_shares(layout, Sum(*terms), [variables[one], variables[other]]), other))
+    words = -(-len(parts) // 64)
+    kind = Kind.PAIRED_SUM if pairs else Kind.SUM
+    layout.add(kind, group, parts, layout.allot(1 + words), total.low - constant, total.high - constant, words)
+    layout.reserve(3 * len(parts))
+
+
+def _stored_shares(layout: Layout, share: Expression, variables: list[Variable]) -> int:
+    shares: Any = layout.tabulator.table(share, variables)
+    return layout.store(layout.once(shares, lambda: shares.ravel()))
 
 
 def is_separable(form: Linear) -> bool:
@@ -69,11 +96,9 @@ def parts_of(
             case [(coefficient, Variable())] if variable.domain and is_interval(variable.domain):
                 parts.append((index, coefficient, 0))
                 constant += coefficient * variable.domain[0]
-            case [(1, term)]:
-                parts.append((index, 0, layout.store(layout.tabulator.values(term, variable))))
             case terms:
-                share = Sum(*(coefficient * term for coefficient, term in terms))
-                parts.append((index, 0, layout.store(layout.tabulator.values(share, variable))))
+                share = Sum(*(term if coefficient == 1 else coefficient * term for coefficient, term in terms))
+                parts.append((index, 0, _stored_shares(layout, share, [variable])))
     return parts, constant
 
 
@@ -88,12 +113,35 @@ def _least_and_most(s: State, part: Part) -> tuple[int, int]:
         first, last = ends(s, part.variable)
         return min(part.slope * first, part.slope * last), max(part.slope * first, part.slope * last)
     least, most = FAR, -FAR
+    if part.partner != NONE:
+        untried = domain(s, part.variable, 0)
+        while untried:
+            row, partners = part.table + lowest(untried) * s.variables[part.partner].size, domain(s, part.partner, 0)
+            while partners:
+                share = s.numbers[row + lowest(partners)]
+                least, most, partners = min(least, share), max(most, share), without_lowest(partners)
+            untried = without_lowest(untried)
+        return least, most
     for word in range(s.variables[part.variable].words):
         untried = domain(s, part.variable, word)
         while untried:
             share = s.numbers[part.table + 64 * word + lowest(untried)]
             least, most, untried = min(least, share), max(most, share), without_lowest(untried)
     return least, most
+
+
+@inline
+def _keep_pairs(s: State, part: Part, least: int, most: int) -> None:
+    own, partnered, untried = 0, 0, domain(s, part.variable, 0)
+    while untried:
+        row, partners = part.table + lowest(untried) * s.variables[part.partner].size, domain(s, part.partner, 0)
+        while partners:
+            if least <= s.numbers[row + lowest(partners)] <= most:
+                own, partnered = own | bit(lowest(untried)), partnered | bit(lowest(partners))
+            partners = without_lowest(partners)
+        untried = without_lowest(untried)
+    keep(s, part.variable, 0, own)
+    keep(s, part.partner, 0, partnered)
 
 
 @inline
@@ -135,26 +183,51 @@ def _pair_off(s: State, one: Part, other: Part, total: int) -> bool:
     return domain(s, one.variable, 0) != 0
 
 
+@inline
+def _settle(s: State, constraint: Constraint) -> int:
+    """Add the parts that can no longer change to the stored total. Lists the others with their bounds, in threes."""
+    total, listed = s.memory[constraint.table], 0
+    for word in range(constraint.words):
+        first, settled = constraint.start + 64 * word, s.memory[constraint.table + 1 + word]
+        untried = ~settled & down(ALL, 64 - min(constraint.stop - first, 64))
+        while untried:
+            least, most = _least_and_most(s, s.parts[first + lowest(untried)])
+            s.scratch[listed], s.scratch[listed + 1], s.scratch[listed + 2] = first + lowest(untried), least, most
+            if least == most:
+                total, settled = total + least, settled | (untried ^ without_lowest(untried))
+            else:
+                listed += 3
+            untried = without_lowest(untried)
+        if settled != s.memory[constraint.table + 1 + word]:
+            write(s, constraint.table + 1 + word, settled)
+    if total != s.memory[constraint.table]:
+        write(s, constraint.table, total)
+    return listed
+
+
 @kernel
 def filter_sum(s: State, constraint: Constraint) -> bool:
-    headroom, legroom = constraint.high, -constraint.low  # how far the total may rise from its least, or fall
-    widest = undecided = first = second = 0
-    for index in range(constraint.stop - constraint.start):
-        least, most = _least_and_most(s, s.parts[constraint.start + index])
-        s.scratch[2 * index], s.scratch[2 * index + 1] = least, most
+    listed, total = _settle(s, constraint), s.memory[constraint.table]
+    headroom, legroom = constraint.high - total, total - constraint.low  # how far it may rise from its least, or fall
+    widest = 0
+    for at in range(0, listed, 3):
+        least, most = s.scratch[at + 1], s.scratch[at + 2]
         headroom, legroom, widest = headroom - least, legroom + most, max(widest, most - least)
-        if least < most:
-            undecided, first, second = undecided + 1, second, index
     room = min(headroom, legroom)
-    if room < 0 or widest <= room:
-        return room >= 0
-    one, other = s.parts[constraint.start + first], s.parts[constraint.start + second]
-    if undecided == 2 and constraint.low == constraint.high and _is_plain(s, one) and _is_plain(s, other):
-        return _pair_off(s, one, other, headroom + s.scratch[2 * first] + s.scratch[2 * second])
-    for index in range(constraint.stop - constraint.start):
-        part, least, most = s.parts[constraint.start + index], s.scratch[2 * index], s.scratch[2 * index + 1]
+    if room < 0:
+        return False
+    if listed == 6 and constraint.low == constraint.high:
+        one, other = s.parts[s.scratch[0]], s.parts[s.scratch[3]]
+        if _is_plain(s, one) and _is_plain(s, other):
+            return _pair_off(s, one, other, constraint.high - total)
+    for at in range(0, listed if widest > room else 0, 3):
+        part, least, most = s.parts[s.scratch[at]], s.scratch[at + 1], s.scratch[at + 2]
         if most - least > room:
-            _keep_shares(s, part, max(least, most - legroom), min(most, least + headroom))
+            least, most = max(least, most - legroom), min(most, least + headroom)
+            if part.partner == NONE:
+                _keep_shares(s, part, least, most)
+            else:
+                _keep_pairs(s, part, least, most)
             if is_empty(s, part.variable):
                 return False
     return True

@@ -9,7 +9,7 @@ import struct
 import typing
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Any, Protocol, TypeAlias, TypeVar
+from typing import Annotated, Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from llvmlite import ir
@@ -46,12 +46,29 @@ def record(declared: type[Item]) -> type[Item]:
     return typing.cast(type[Item], structure)
 
 
+class Room(NamedTuple):
+    """Stands for an array of this many zeroed words, which `filled` makes."""
+
+    words: int
+
+
+def room_for(kind: type, count: int) -> Room:
+    return Room(count * len(_names(kind)))
+
+
 def filled(kind: type[Item], fields: dict[str, Any]) -> Item:
     """A record with these fields, and zeros in the others. It keeps alive the arrays and records that it points to."""
     assert fields.keys() <= kind.__annotations__.keys()
     made: Any = kind()
-    made.referents = fields
-    words = [_word(fields.get(name, 0)) for name in kind.__annotations__]
+    made.referents = dict(fields)
+    # One block for all rooms, padded so that no cache line is shared with another thread's record.
+    block = zeros(sum(value.words for value in fields.values() if type(value) is Room) + 2 * CACHE_LINE_WORDS)
+    start, used, words = _word(block), CACHE_LINE_WORDS, []
+    for name in kind.__annotations__:
+        if type(value := fields.get(name, 0)) is Room:
+            made.referents[name] = block[used : used + value.words]
+            value, used = start + 8 * used, used + value.words
+        words.append(value if isinstance(value, int) else _word(value))
     struct.pack_into(f"{len(words)}q", made, 0, *words)
     return typing.cast(Item, made)
 
@@ -62,8 +79,8 @@ def referent(holder: object, field: str) -> Any:
 
 
 def zeros(count: int) -> Words:
-    """Pages that are never written take no memory. The padding keeps two threads' arrays off one cache line."""
-    return np.zeros(count + 2 * CACHE_LINE_WORDS, np.int64)[CACHE_LINE_WORDS:-CACHE_LINE_WORDS]
+    """Pages that are never written take no memory."""
+    return np.zeros(count, np.int64)
 
 
 def blank(kind: type, count: int) -> Words:
@@ -90,10 +107,10 @@ def reader(kind: type[Item]) -> Callable[[int], Item]:
     return at
 
 
-def _word(value: Any) -> int:
-    if isinstance(value, np.ndarray):
-        return int(value.__array_interface__["data"][0])
-    return value if isinstance(value, int) else ctypes.addressof(value)
+def _word(array_or_record: Any) -> int:
+    return int(
+        array_or_record.ctypes.data if isinstance(array_or_record, np.ndarray) else ctypes.addressof(array_or_record)
+    )
 
 
 @cache

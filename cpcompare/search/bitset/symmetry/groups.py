@@ -15,7 +15,7 @@ from cpcompare.search.bitset.counting import Counting, Total
 from cpcompare.search.bitset.hooks import entry
 from cpcompare.search.bitset.native.bits import times
 from cpcompare.search.bitset.native.jit import inline
-from cpcompare.search.bitset.native.records import Array, Words, filled, reader, record, referent, zeros
+from cpcompare.search.bitset.native.records import Array, Room, Words, filled, reader, record, referent
 from cpcompare.search.bitset.state import Order, State
 from cpcompare.search.bitset.tables import Tables
 
@@ -101,7 +101,7 @@ class GroupCounting(Counting):
         firsts = np.cumsum(layout.sizes) - layout.sizes
         bits = literals + (layout.starts - firsts)[self._owners]
         own = literals[self._owners == self._fixed]
-        ruled_out = np.zeros(len(literals), np.bool_)
+        ruled_out = np.Room(len(literals), np.bool_)
         for anchor in own:
             if not ruled_out[anchor]:
                 gone = np.union1d(bits[ruled_out], bits[own[own != anchor]])
@@ -122,7 +122,7 @@ class GroupCounting(Counting):
     def fields(self, threads: int) -> dict[str, Any]:
         order = len(self._images)
         shared = {"order": order, "images": self._images, "sources": self._sources, "owners": self._owners}
-        own = {"image": zeros(self.tables.size), "classes": zeros(order + 1), "fingerprints": zeros(order + 1)}
+        own = {"image": Room(self.tables.size), "classes": Room(order + 1), "fingerprints": Room(order + 1)}
         return {
             "handover": weigh_solution.address,
             "extension": filled(Group, shared | own),

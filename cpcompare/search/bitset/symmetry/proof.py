@@ -74,7 +74,12 @@ class Prover:
         if isinstance(condition, AllDifferent) and self._pairs_fit(condition):
             for pair in pairwise(condition):
                 self._restate(pair)
-        elif len(condition.scope) > 2 and magnitude(condition) < FAR // 2 and (total := as_total(condition)):
+        elif (
+            len(condition.scope) > 2
+            and magnitude(condition) < FAR // 2
+            and (total := as_total(condition))
+            and total.is_separable
+        ):
             self._add_total(total)
         elif condition.scope and not self._add_nogoods(condition):
             self._others.append(condition)

@@ -10,7 +10,7 @@ from cpcompare.model.symmetries import Interchange
 from cpcompare.search.bitset.backjumping import blame_everything
 from cpcompare.search.bitset.counting import Counting, Total
 from cpcompare.search.bitset.hooks import entry
-from cpcompare.search.bitset.native.records import Array, filled, reader, record, referent, zeros
+from cpcompare.search.bitset.native.records import Array, Room, filled, reader, record, referent
 from cpcompare.search.bitset.state import NONE, State
 from cpcompare.search.bitset.tables import Tables
 
@@ -53,7 +53,7 @@ class ValueCounting(Counting):
 
     def fields(self, threads: int) -> dict[str, Any]:
         size = self.tables.size
-        values = filled(Values, {"ranks": self._ranks, "taken": zeros(size + 1), "classes": zeros(self._values + 1)})
+        values = filled(Values, {"ranks": self._ranks, "taken": Room(size + 1), "classes": Room(self._values + 1)})
         hooks = {"value_order": skip_later_values.address, "handover": count_class.address}
         return hooks | {"extension": values, "last_depth": size}
 
