@@ -45,11 +45,13 @@ class Expression:
     depth = 1
     size = 1
     holds_text = False
+    is_plain = True  # no string and no operation that can fail stands in it, so lowering leaves it as it is
 
     def __init__(self, *operands: Expression) -> None:
         self.operands = operands
         self.depth = 1 + max((operand.depth for operand in operands), default=0)
         self.size = 1 + sum(operand.size for operand in operands)
+        self.is_plain = self.is_plain and all(operand.is_plain for operand in operands)
 
     @property
     def details(self) -> tuple[Any, ...]:
@@ -176,6 +178,7 @@ class Constant(Expression):
     def __init__(self, value: Value) -> None:
         self.value = value
         self.holds_text = isinstance(value, str)
+        self.is_plain = not self.holds_text
 
     @property
     def details(self) -> tuple[Any, ...]:
@@ -196,6 +199,7 @@ class Variable(Expression):
         self.domain = domain
         self.scope = (index,)
         self.holds_text = bool(domain) and isinstance(domain[-1], str)
+        self.is_plain = not self.holds_text
 
     @property
     def details(self) -> tuple[Any, ...]:
@@ -226,6 +230,7 @@ class Associative(Expression):
         self._parts = parts
         self.depth = max((part.depth + (type(part) is not type(self)) for part in parts), default=1)
         self.size = 1 + sum(part.size for part in parts)
+        self.is_plain = all(part.is_plain for part in parts)
 
     @cached_property
     def operands(self) -> tuple[Expression, ...]:  # type: ignore[override]
@@ -249,10 +254,12 @@ class Product(Expression):
 
 class Quotient(Expression):
     __match_args__ = ("operands",)
+    is_plain = False
 
 
 class Remainder(Expression):
     __match_args__ = ("operands",)
+    is_plain = False
 
 
 class Absolute(Expression):
@@ -271,6 +278,7 @@ class Element(Expression):
     """The operands are the index, then the terms."""
 
     __match_args__ = ("operands",)
+    is_plain = False
 
 
 class Condition(Expression):

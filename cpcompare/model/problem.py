@@ -60,7 +60,7 @@ def lower(model: Model) -> Problem:
 
     constraints = []
     for condition, group in model.constraints:
-        numeric = _encoded(condition, variables, codes) if codes else condition
+        numeric = _encoded(condition, variables, codes) if codes and not condition.is_plain else condition
         constraints += [Constraint(part, group) for part in _guarded_constraint(numeric)]
     strings = {code: string for string, code in codes.items()}
     return Problem(tuple(variables), tuple(constraints), strings, tuple(model.symmetries))
@@ -79,6 +79,8 @@ def _string_codes(model: Model) -> dict[Any, int]:
 
 
 def _values_beside_strings(expression: Expression) -> Iterator[Value]:
+    if expression.is_plain:
+        return
     if any(operand.holds_text for operand in expression.operands):
         for operand in expression.operands:
             if isinstance(operand, Constant):
@@ -90,8 +92,7 @@ def _values_beside_strings(expression: Expression) -> Iterator[Value]:
         if isinstance(expression, Regular):
             yield from (value for move in expression.automaton.moves for value in move)
     for operand in expression.operands:
-        if operand.operands:
-            yield from _values_beside_strings(operand)
+        yield from _values_beside_strings(operand)
 
 
 def _encoded(expression: Expression, variables: list[Variable], codes: dict[Any, int]) -> Any:
@@ -110,7 +111,7 @@ def _encoded(expression: Expression, variables: list[Variable], codes: dict[Any,
 
 
 def _guarded_constraint(condition: Condition) -> list[Condition]:
-    if not isinstance(condition, AllDifferent):
+    if condition.is_plain or not isinstance(condition, AllDifferent):
         return [_guarded(condition, [])]
     # Apart from its guards it stays an all_different, which every solver has a better way to test.
     guards: list[Condition] = []
@@ -120,7 +121,7 @@ def _guarded_constraint(condition: Condition) -> list[Condition]:
 
 def _guarded(expression: Expression, guards: list[Condition]) -> Any:
     """The expression with guards inside each of its conditions. Those that it needs itself are added to `guards`."""
-    if not expression.operands:
+    if expression.is_plain:
         return expression
     needed: list[Condition] = [] if isinstance(expression, Condition) else guards
     operands = [_guarded(operand, needed) for operand in expression.operands]

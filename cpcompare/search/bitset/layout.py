@@ -56,12 +56,12 @@ class Layout:
             self._number_count += len(numbers)
         return self._stored[id(numbers)]
 
-    def once(self, source: object, derive: Callable[[], Derived]) -> Derived:
+    def once(self, source: object, derive: Callable[[], Derived], by_value: bool = False) -> Derived:
         """What `derive` made of this object the first time, since many constraints share one table or domain."""
-        key = id(source), derive.__code__
-        if key not in self._derived:
-            self._derived[key] = source, derive()  # the source is kept, so that no other object takes its id
-        derived: Derived = self._derived[key][1]
+        key = source if by_value else id(source), derive.__code__
+        if (known := self._derived.get(key)) is None:
+            known = self._derived[key] = source, derive()  # the source is kept, so that no other object takes its id
+        derived: Derived = known[1]
         return derived
 
     def add(self, kind: Kind, group: int, parts: Iterable[Fields], *details: int) -> None:

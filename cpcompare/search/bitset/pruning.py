@@ -6,6 +6,7 @@ from cpcompare.search.bitset.constraints.differences import filter_differences
 from cpcompare.search.bitset.constraints.distinct import filter_distinct
 from cpcompare.search.bitset.constraints.formula import filter_formula
 from cpcompare.search.bitset.constraints.lookup import filter_lookup
+from cpcompare.search.bitset.constraints.rows import filter_rows
 from cpcompare.search.bitset.constraints.sums import filter_sum
 from cpcompare.search.bitset.domains import enqueue, is_empty, size, write
 from cpcompare.search.bitset.native.bits import bit, count, up
@@ -49,6 +50,8 @@ def _filter(s: State, constraint: Constraint) -> bool:
         can_hold = filter_differences(s, constraint)
     elif constraint.kind == Kind.DISTINCT:
         can_hold = filter_distinct(s, constraint)
+    elif constraint.kind == Kind.ROWS:
+        can_hold = filter_rows(s, constraint)
     elif constraint.kind == Kind.DIAGRAM:
         can_hold = filter_diagram(s, constraint)
     else:

@@ -32,11 +32,12 @@ class Event(IntEnum):
 class Kind(IntEnum):
     SUM = 0
     LOOKUP = 1
-    DIAGRAM = 2
-    FORMULA = 3
-    PAIRED_SUM = 4  # from here on, filtering may leave a last variable with a value that fails
-    DISTINCT = 5  # from here on, filtering looks at which variables are assigned and not at their domains
-    DIFFERENCES = 6
+    ROWS = 2
+    DIAGRAM = 3
+    FORMULA = 4
+    PAIRED_SUM = 5  # from here on, filtering may leave a last variable with a value that fails
+    DISTINCT = 6  # from here on, filtering looks at which variables are assigned and not at their domains
+    DIFFERENCES = 7
 
 
 @record

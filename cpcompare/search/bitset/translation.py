@@ -9,12 +9,13 @@ from cpcompare.model.constraints import AllDifferent, Predicate, Regular, Table
 from cpcompare.model.expressions import And, Comparison, Element, Expression, Not, Or, Relation, Variable
 from cpcompare.model.forms import Listing, conjuncts, listing, merge_by_scope, pairwise
 from cpcompare.model.problem import Problem
-from cpcompare.search.bitset.constraints.diagram import add_regular, add_rows
+from cpcompare.search.bitset.constraints.diagram import add_listing, add_regular
 from cpcompare.search.bitset.constraints.differences import Differences, add_differences, as_differences
 from cpcompare.search.bitset.constraints.distinct import add_distinct
 from cpcompare.search.bitset.constraints.formula import add_formula
 from cpcompare.search.bitset.constraints.links import add_claims, add_pair
 from cpcompare.search.bitset.constraints.lookup import add_lookup
+from cpcompare.search.bitset.constraints.rows import add_rows
 from cpcompare.search.bitset.constraints.sums import add_sum, as_total
 from cpcompare.search.bitset.layout import Layout
 from cpcompare.search.integers import refuse_large_numbers
@@ -119,29 +120,38 @@ class Translation:
         return [condition]
 
     def _add(self, group: int, condition: Expression, variables: list[Variable]) -> None:
-        layout = self._layout
-        match condition:
-            case (Table() as table) | Not((Table() as table,)) if table.operands:
-                listed = listing(table)
-                if self._is_worth_a_lookup(listed) and self._add_tabulated(group, condition, variables):
-                    return None
-                if table is condition or not listed.has_wildcards:
-                    return add_rows(layout, group, Listing(listed.variables, listed.rows, table is condition))
-            case Regular() if len(variables) == len(condition.operands):
-                return add_regular(layout, group, condition)
+        if self._add_listed(group, condition, variables):
+            return
         total = as_total(condition)
-        if total and not total.is_separable and self._add_tabulated(group, condition, variables):
-            return None
-        if total and total.fits(self._variables) and magnitude(condition) < 2**BITS:
-            return add_sum(layout, group, total, condition.scope, self._variables)
-        if not self._add_tabulated(group, condition, variables):
+        if total and not (total.fits(self._variables) and magnitude(condition) < 2**BITS):
+            total = None
+        if not (total and total.is_separable) and self._add_tabulated(group, condition, variables):
+            return
+        if total:
+            add_sum(self._layout, group, total, condition.scope, self._variables)
+        else:
             refuse_large_numbers([condition], BITS)
-            add_formula(layout, group, condition)
-        return None
+            add_formula(self._layout, group, condition)
 
-    def _is_worth_a_lookup(self, table: Listing) -> bool:
-        """A sparse table is walked faster as a diagram."""
-        return math.prod(len(variable.domain) for variable in table.variables) <= max(4096, 64 * len(table.rows))
+    def _add_listed(self, group: int, condition: Expression, variables: list[Variable]) -> bool:
+        match condition:
+            case Regular() if len(variables) == len(condition.operands):
+                add_regular(self._layout, group, condition)
+                return True
+            case (Table() as table) | Not((Table() as table,)) if table.operands:
+                is_allowed = table is condition
+                is_sparse = math.prod(len(each.domain) for each in variables) > max(
+                    ALWAYS_TABULATED, 16 * len(table.rows)
+                )
+                if not (is_allowed and is_sparse) and self._add_tabulated(group, condition, variables):
+                    return True
+                if is_allowed and add_rows(self._layout, group, table):
+                    return True
+                listed = listing(table)
+                if is_allowed or not listed.has_wildcards:
+                    add_listing(self._layout, group, Listing(listed.variables, listed.rows, is_allowed))
+                    return True
+        return False
 
     def _add_tabulated(self, group: int, condition: Expression, variables: list[Variable]) -> bool:
         sizes = [len(variable.domain) for variable in variables]

@@ -44,7 +44,7 @@ REIFIED = {
 class Translation:
     def __init__(self, problem: Problem) -> None:
         basic = BasicProblem(problem)
-        refuse_large_numbers([*basic.variables, *basic.conditions], bits=62)
+        refuse_large_numbers([*basic.variables, *basic.conditions], bits=31)  # past that, its sums miscount or abort
         self.solver = pywrapcp.Solver("")
         self.variables = [self._variable(variable.domain) for variable in basic.variables]
         self._translated: dict[int, Any] = {}

@@ -7,6 +7,7 @@ from cpcompare import Model, all_different, element, predicate, regular, table
 from cpcompare.model.problem import lower
 from cpcompare.model.random_models import random_model
 from cpcompare.search.bitset import layout, translation
+from cpcompare.search.bitset.constraints import rows
 from cpcompare.search.bitset.counting import Counting
 from cpcompare.search.bitset.engine import Engine
 from cpcompare.search.bitset.tables import Tables
@@ -66,6 +67,7 @@ def test_constraints_too_large_to_tabulate_agree_too(monkeypatch):
     for limit in ("LARGEST_PAIR", "LARGEST_LISTED", "LARGEST_LOOKUP"):
         monkeypatch.setattr(translation, limit, 0)
     for seed in range(200, 500):
+        monkeypatch.setattr(rows, "MOST_BITS", seed % 2 * 2**20 - 1)
         assert_every_combination_agrees(random_model(seed), seed, [*LADDER, "bitset:backjump=on"])
 
 

@@ -1,4 +1,4 @@
-"""`regular`, and tables too large for a lookup, as a layered graph whose paths are the allowed rows.
+"""`regular`, and tables that suit neither a lookup nor `rows`, as a layered graph whose paths are the allowed rows.
 
 A node in `numbers` is its number, its count of edges, and for each edge the word of the domain, the values in that
 word, and the offset of the node that it leads to. Offsets count from `table`, the root is at `low`, and all the
@@ -33,7 +33,7 @@ def add_regular(layout: Layout, group: int, regular: Regular) -> None:
     )
 
 
-def add_rows(layout: Layout, group: int, table: Listing) -> None:
+def add_listing(layout: Layout, group: int, table: Listing) -> None:
     """A node is the set of the rows' remaining cells. Forbidden rows must have no wildcards."""
 
     def moves(rows: frozenset[tuple[Any, ...]], variable: Variable) -> Iterable[tuple[Any, Hashable]]:
