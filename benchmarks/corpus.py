@@ -13,7 +13,7 @@ from statistics import geometric_mean
 from benchmarks.timing import Figure, as_table, versus
 from cpcompare import compare
 
-RECOMMENDED = "bitset:prune=arc,order=dom-wdeg"
+RECOMMENDED = "bitset:order=dom-wdeg"
 PEER = "ortools-cp"
 
 

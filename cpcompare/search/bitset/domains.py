@@ -45,10 +45,12 @@ def ends(s: State, variable: int) -> tuple[int, int]:
 
 @inline
 def is_empty(s: State, variable: int) -> bool:
+    if domain(s, variable, 0):
+        return False
     word = s.variables[variable].words - 1
-    while word >= 0 and not domain(s, variable, word):
+    while word > 0 and not domain(s, variable, word):
         word -= 1
-    return word < 0
+    return word == 0
 
 
 @inline

@@ -27,7 +27,7 @@ class Tables:
         self.groups = list(dict.fromkeys(constraint.group for constraint in problem.constraints))
         layers = max(1, len(self.groups)) if settings.attributes else 1
         self.layout = layout = Layout(problem.domains, settings.may_use_lanes and layers <= MOST_LAYERS)
-        self.early_count = Translation(problem, layout, settings.prune is Prune.CHECK, settings.late).early_count
+        self.early_count = Translation(problem, layout, settings.prune, settings.late).early_count
         self.literals = sum(layout.sizes)
         self.first_row = layout.first_row()
 

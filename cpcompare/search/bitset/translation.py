@@ -1,6 +1,7 @@
 """Chooses, for each constraint of a problem, the kind of compiled constraint that serves it best."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection
 from itertools import combinations
 
@@ -9,6 +10,7 @@ from cpcompare.model.constraints import AllDifferent, Predicate, Regular, Table
 from cpcompare.model.expressions import And, Comparison, Element, Expression, Not, Or, Relation, Variable
 from cpcompare.model.forms import Listing, conjuncts, listing, merge_by_scope, pairwise
 from cpcompare.model.problem import Problem
+from cpcompare.search.bitset.constraints.chains import implied_by_chains
 from cpcompare.search.bitset.constraints.diagram import add_listing, add_regular
 from cpcompare.search.bitset.constraints.differences import Differences, add_differences, as_differences
 from cpcompare.search.bitset.constraints.distinct import add_distinct
@@ -18,6 +20,7 @@ from cpcompare.search.bitset.constraints.lookup import add_lookup
 from cpcompare.search.bitset.constraints.rows import add_rows
 from cpcompare.search.bitset.constraints.sums import add_sum, as_total
 from cpcompare.search.bitset.layout import Layout
+from cpcompare.search.bitset.state import Kind, Prune
 from cpcompare.search.integers import refuse_large_numbers
 
 BITS = 61  # leaves room for a sum's slack in 64
@@ -29,13 +32,12 @@ TABULATION_BUDGET = 2**27  # combinations in all, after which only the smallest 
 
 
 class Translation:
-    """Lays a problem out. Constraints of the `late` groups are tested only at the leaves.
+    """Lays a problem out. Constraints of the `late` groups are tested only at the leaves."""
 
-    With `whole`, no constraint is split or tested before all its variables have values, as checking demands.
-    """
-
-    def __init__(self, problem: Problem, layout: Layout, whole: bool, late: Collection[str]) -> None:
-        self._variables, self._layout, self._whole = problem.variables, layout, whole
+    def __init__(self, problem: Problem, layout: Layout, prune: Prune, late: Collection[str]) -> None:
+        self._variables, self._layout = problem.variables, layout
+        self._whole = prune is Prune.CHECK  # checking splits no constraint, or it would test parts too early
+        self._on_pairs: dict[int, list[Expression]] = defaultdict(list)
         self._bundles: list[tuple[set[int], list[Differences]]] = []
         self._claimed: list[tuple[int, list[Expression]]] = []
         by_group: dict[str, list[Expression]] = {}
@@ -45,11 +47,15 @@ class Translation:
         for number, (group, conditions) in enumerate(by_group.items()):
             if group not in late:
                 self._add_group(number, conditions)
+        if prune is Prune.FORWARD:
+            self._add_chains()
         add_claims(layout, self._claimed, self._variables)
         self.early_count = len(layout.constraints)
         for index, constraint in enumerate(layout.constraints):
             scope = layout.scope(constraint)
-            for variable in scope if whole or len(scope) > 1 else ():  # filtering settles one variable at the root
+            for variable in (
+                scope if self._whole or len(scope) > 1 else ()
+            ):  # filtering settles one variable at the root
                 layout.watches[variable].append(index)
         for number, (group, conditions) in enumerate(by_group.items()):
             for put_off in conditions if group in late else ():
@@ -67,9 +73,18 @@ class Translation:
         for scope, parts in merge_by_scope(tests).items():
             # A constraint with no variable is tested with the first.
             variables = [self._variables[index] for index in scope or (0,)]
+            self._on_pairs[group] += parts if len(scope) == 2 else ()
             if len(scope) > 2 or not self._add_tabulated(group, And(*parts) if parts[1:] else parts[0], variables):
                 for part in parts:
                     self._add(group, part, variables)
+
+    def _add_chains(self) -> None:
+        layout = self._layout
+        sums = (layout.scope(constraint) for constraint in layout.constraints if constraint[0] == Kind.SUM)
+        summed = {variable for scope in sums if len(scope) > 2 for variable in scope}
+        for group, conditions in self._on_pairs.items() if summed else ():
+            for implied in implied_by_chains(conditions, summed, self._variables):
+                self._add_tabulated(group, implied, [self._variables[index] for index in implied.scope])
 
     def _add_all_different(self, group: int, condition: AllDifferent) -> list[Expression]:
         """Returns the pairs of terms that are left to be tested as ordinary constraints."""

@@ -7,7 +7,7 @@ from cpcompare import Model, all_different, element, predicate, regular, table
 from cpcompare.model.problem import lower
 from cpcompare.model.random_models import random_model
 from cpcompare.search.bitset import layout, translation
-from cpcompare.search.bitset.constraints import rows
+from cpcompare.search.bitset.constraints import chains, rows
 from cpcompare.search.bitset.counting import Counting
 from cpcompare.search.bitset.engine import Engine
 from cpcompare.search.bitset.tables import Tables
@@ -112,6 +112,16 @@ def test_domains_of_any_width(case, width):
     x, y = model.variable("x", range(-9, width - 9)), model.variable("y", range(-5, width - 5))
     model.add(WIDE[case](x, y, model.variable("z", range(-2, 3))))
     assert_every_combination_agrees(model, case, [*LADDER, "bitset", "bitset:prune=arc,order=dom-wdeg,backjump=on"])
+
+
+def test_a_sum_sees_what_a_chain_of_inequalities_implies(monkeypatch):
+    model = Model()
+    x = model.variables("x", 6, range(9))
+    model.add([x[0] < x[1], x[2] - 1 >= x[1], x[2] - x[3] <= 2, x[4] > x[3], x[4] + 2 <= x[5], sum(x) == 25])
+    assert_every_combination_agrees(model, "chain", ["bitset", *LADDER])
+    with_chains = audit("bitset", model).nodes
+    monkeypatch.setattr(chains, "MOST_VARIABLES", 0)
+    assert with_chains < audit("bitset", model).nodes
 
 
 def test_arc_consistency_solves_a_tree_without_a_failure():

@@ -101,7 +101,7 @@ class GroupCounting(Counting):
         firsts = np.cumsum(layout.sizes) - layout.sizes
         bits = literals + (layout.starts - firsts)[self._owners]
         own = literals[self._owners == self._fixed]
-        ruled_out = np.Room(len(literals), np.bool_)
+        ruled_out = np.zeros(len(literals), np.bool_)
         for anchor in own:
             if not ruled_out[anchor]:
                 gone = np.union1d(bits[ruled_out], bits[own[own != anchor]])
