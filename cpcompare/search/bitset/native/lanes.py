@@ -17,7 +17,7 @@ from cpcompare.search.bitset.native.records import WORD, Array
 LANE_WIDTHS = (16, 32, 64)
 CHUNK_WORDS = 4  # rows are padded to whole chunks, which are one AVX2 register or two NEON ones
 RANK_BITS = 10
-RANK = 2**RANK_BITS - 1
+RANK = (1 << RANK_BITS) - 1
 
 
 def _emit_narrow(builder: Any, memory: Any, source: Any, target: Any, masks: Any, at: Any, *rest: Any) -> Any:

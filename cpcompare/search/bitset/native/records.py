@@ -67,8 +67,10 @@ def filled(kind: type[Item], fields: dict[str, Any]) -> Item:
     for name in kind.__annotations__:
         if type(value := fields.get(name, 0)) is Room:
             made.referents[name] = block[used : used + value.words]
-            value, used = start + 8 * used, used + value.words
-        words.append(value if isinstance(value, int) else _word(value))
+            words.append(start + 8 * used)
+            used += value.words
+        else:
+            words.append(value if isinstance(value, int) else _word(value))
     struct.pack_into(f"{len(words)}q", made, 0, *words)
     return typing.cast(Item, made)
 
