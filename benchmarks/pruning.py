@@ -17,13 +17,13 @@ from cpcompare.solvers.registry import find_solver
 
 QUEENS_18_PROMISING = 59_365_844_490  # published
 ATTRIBUTED = [
-    ("queens n=13", "bitset"),
+    ("queens n=14", "bitset"),
     ("queens n=11", "bitset:prune=check,order=input"),
     ("queens n=11", "bitset:prune=arc"),
-    ("costas n=10", "bitset"),
-    ("langford n=11", "bitset"),
-    ("permutations n=10 min_gap=2", "bitset"),
-    ("permutations n=13 min_gap=2 max_gap=6 max_shift=5 deranged=true", "bitset"),
+    ("costas n=11", "bitset"),
+    ("langford n=12", "bitset"),
+    ("permutations n=11 min_gap=2", "bitset"),
+    ("permutations n=16 min_gap=2 max_gap=6 max_shift=5 deranged=true", "bitset"),
     ("random-csp n=30 tightness=0.28", "bitset"),
 ]
 PLUG_IN = "def order(state, variable):\n    return state.size(variable) / state.weight(variable)\n"
@@ -44,7 +44,7 @@ def attributing(solver: str, model: Model) -> Callable[[], int]:
 def attribution() -> Iterator[Figure]:
     for words, solver in ATTRIBUTED:
         model = instance(words)
-        plain, watched = race(counting(solver, model), attributing(solver, model), rounds=3)
+        plain, watched = race(counting(solver, model), attributing(solver, model), rounds=2)
         yield Figure(f"attribution on {words}, {solver}", watched / plain, at_most=3, detail=versus(watched, plain))
 
 

@@ -17,6 +17,7 @@ from cpcompare.search.tally import Tally, Task, Unsupported
 
 BATCH_S = 0.1  # the clock is read between batches
 MOST_BATCH_WORDS = 2**18
+FEWEST_PROBES = 100  # however much work they are
 ARC_WORK = 8  # a node under arc consistency costs about this many others
 
 
@@ -43,15 +44,18 @@ def sample(method: Method, tables: Tables, quota: Quota, seed: int, deadline: fl
     sums = _Sums(), _Sums(), _Sums()
     made = hits = work = 0
     batch = 1
-    while made < quota.probes and work < quota.work and (not made or time.monotonic() < deadline):
+    while made < quota.probes and (work < quota.work or made < FEWEST_PROBES):
         started = time.monotonic()
         batch = min(batch, quota.probes - made)
         nodes, promising = prober.walk(random.integers(2**FRACTION_BITS, size=(batch, tables.size)))
         works = work + work_a_node * np.cumsum(nodes.sum(axis=1))
-        kept = min(batch, int(np.searchsorted(works, quota.work)) + 1)  # so that the batches' sizes change nothing
+        # The rest is dropped, so that the batches' sizes change nothing.
+        kept = min(batch, max(int(np.searchsorted(works, quota.work)) + 1, FEWEST_PROBES - made))
         for of_figure, figures in zip(sums, _estimates(nodes[:kept], promising[:kept]), strict=True):
             of_figure.add(figures)
         made, hits, work = made + kept, hits + int(np.count_nonzero(promising[:kept, -1])), int(works[kept - 1])
+        if time.monotonic() > deadline:
+            break
         if time.monotonic() - started < BATCH_S and 2 * batch * tables.size <= MOST_BATCH_WORDS:
             batch *= 2
     return Sample(made, seed, hits, *(Mean.of(each.total, each.squares, made) for each in sums))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from cpcompare.harness.statistics import CONFIDENCE
-from cpcompare.pruning.estimates import FEWEST_HITS, Estimate, EstimatedInstance
+from cpcompare.pruning.estimates import Estimate, EstimatedInstance
 from cpcompare.report.numbers import counted, seconds
 from cpcompare.report.pruning.numbers import rounded, with_interval
 from cpcompare.report.table import Table
@@ -54,6 +54,6 @@ def _notes(instances: list[EstimatedInstance]) -> Iterator[str]:
     for name, sample in samples:
         if sample.nodes.high and sample.nodes.high > SKEWED * sample.nodes.value:
             yield f"{name}: a few probes carry the estimate, so the tree may well be larger than the interval."
-        if sample.solutions.low is None and sample.hits < FEWEST_HITS:
+        if sample.solutions.low is None and sample.nodes.value:
             yield f"{name}: {counted(sample.hits, 'probe')} met a solution, too few to say how many there are."
     yield from (f"{name}: {result.status}: {result.message}." for name, result in results if result.message)
