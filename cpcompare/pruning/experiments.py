@@ -10,7 +10,7 @@ from cpcompare.harness.experiments import Experiment
 from cpcompare.model.problem import Problem
 from cpcompare.pruning.estimates import Quota
 from cpcompare.pruning.methods import Examination
-from cpcompare.search.tally import Tally
+from cpcompare.search.tally import Tally, TimeUp
 from cpcompare.solvers.base import Search
 
 TREE_NODES = 130  # of the tree that is kept with each rung
@@ -74,6 +74,8 @@ class Ablations(Probing):
         done = tally.figures["ablation"] = []
         tally.on_time_up = lambda: None  # each group keeps to its own share of the time
         for position, group in enumerate(groups):
+            if not tally.seconds_left:
+                raise TimeUp
             seconds = 0.9 * tally.seconds_left / (len(groups) - position)
             done.append(asdict(ablate(self.method, problem, group, self.budget, seconds)))
 

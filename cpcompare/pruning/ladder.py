@@ -27,7 +27,7 @@ RUNGS = (
 )
 MOST_THREADS = 8
 VERIFIER = "ortools-cp"
-NODE_BUDGET = 20_000_000
+NODE_BUDGET = 10_000_000
 
 
 def standard_rungs(model: ModelLike, params: Mapping[str, Any]) -> list[str]:

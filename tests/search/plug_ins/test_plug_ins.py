@@ -6,9 +6,12 @@ import pytest
 from cpcompare import InputError, Model, compare
 from cpcompare.harness.measure import measure
 from cpcompare.model.random_models import random_model
+from cpcompare.pruning.estimates import Quota
+from cpcompare.pruning.experiments import Estimation
 from cpcompare.search.tally import Task
 from cpcompare.solvers.registry import find_solver
 from tests.helpers import audit, bundled, cpcompare, write
+from tests.pruning.lab import figures
 
 IDEAS = """
     def per_failure(state, variable):
@@ -131,3 +134,14 @@ def test_an_unsound_test_is_a_mismatch(tmp_path):
 def test_a_bad_plug_in_is_refused_before_anything_runs(tmp_path, options, cause):
     with pytest.raises(InputError, match=cause):
         compare("queens", [f"bitset:{options.format(write(tmp_path / 'ideas.py', IDEAS))}"])
+
+
+def test_probes_refuse_a_plug_in_that_reads_the_weights(tmp_path):
+    probing, model = Estimation(Quota(20), seed=0), bundled("queens")
+    by_size, by_weight = (
+        f"bitset:order={interpreted(tmp_path / f'{call}.py', 'order(state, v)', f'return state.{call}(v)')}"
+        for call in ("size", "weight")
+    )
+    assert figures(probing, by_size, model)["sample"] == figures(probing, "bitset", model)["sample"]
+    with pytest.raises(AssertionError, match="reads the failure weights"):
+        figures(probing, by_weight, model)
