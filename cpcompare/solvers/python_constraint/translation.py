@@ -30,7 +30,15 @@ ALGORITHMS = {
 
 def search(problem: Problem, tally: Tally, algorithm: str, forward_check: bool) -> Search:
     everything = list(range(len(problem.variables)))
-    posted = list(_constraints(problem))
+    domains = [list(domain) for domain in problem.domains]
+    posted = []
+    for constraint, scope in _constraints(problem):
+        if len(scope) > 1:
+            posted.append((constraint, scope))
+        else:  # the library would do the same, but in time that grows with the square of the domain
+            domains[scope[0]] = list(filter(constraint, domains[scope[0]]))
+    if not all(domains):
+        return lambda: None
     if tally.task.counters:
         # The library counts nothing, but it calls a variable's constraints in order at each node until one fails.
         # On every variable alike, the two counters leave its variable ordering as it was.
@@ -38,8 +46,8 @@ def search(problem: Problem, tally: Tally, algorithm: str, forward_check: bool) 
         posted = [(_Counter(depths.nodes), everything), *posted, (_Counter(depths.promising), everything)]
 
     stated = library.Problem(ALGORITHMS[algorithm](forwardcheck=forward_check))
-    for index, domain in enumerate(problem.domains):
-        stated.addVariable(index, list(domain))
+    for index, domain in enumerate(domains):
+        stated.addVariable(index, domain)
     for each, scope in posted:
         stated.addConstraint(each, scope)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), len(everything) + 1000))
@@ -76,7 +84,7 @@ def _constraints(problem: Problem) -> Iterator[Posted]:
     for scope, conditions in merged.items():
         variables = list(scope) or [0]  # an empty scope would mean every variable
         function = code.function(", ".join(f"x{index}" for index in variables), code.all_of(conditions))
-        yield library.FunctionConstraint(function), variables
+        yield function, variables
 
 
 def _sum_constraint(condition: Expression) -> Posted | None:
