@@ -4,6 +4,7 @@ import math
 import pickle
 import sys
 from collections.abc import Generator, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -16,8 +17,11 @@ from cpcompare.harness.results import Run, Status
 from cpcompare.model.expressions import Value
 from cpcompare.model.model import Model
 from cpcompare.search.tally import Task
+from cpcompare.solvers.registry import find_solver
 
-LEXICOGRAPHIC = "backtrack"
+QUICK_TO_START, QUICK_TO_SEARCH = "backtrack", "bitset:order=input"  # both list solutions in lexicographic order
+FIRST_LEG_S = 2.0
+PLENTY = 200_000  # with this many solutions in the first leg, printing them is the work and not finding them
 
 
 def solve(
@@ -42,16 +46,46 @@ def solution_batches(model: Model, solver: str | None, limit: int | None, time_l
         raise InputError(f"the limit must be 1 or more, not {limit}")
     plan.refuse_bad_time_limit(time_limit)
     task = Task(time_limit, first=limit == 1, limit=limit or math.inf, shown=math.inf)
-    (contestant,) = plan.contestants([solver or LEXICOGRAPHIC], task.first)
+    plan.contestants([solver or QUICK_TO_START], task.first)
 
     def batches() -> Generator[Batch]:
         with Workers(partial(print, file=sys.stderr)) as workers:
-            for reply in workers.stream(contestant, pickle.dumps(model), task):
-                if not isinstance(reply, Run):
-                    yield reply
-                elif reply.status is Status.TIMEOUT:
-                    raise TimeoutError(f"stopped at the time limit of {time_limit:g} s: there may be more solutions")
-                elif not reply.is_complete:
-                    raise SolverError(f"{contestant.label}: {reply.status}: {reply.message or 'it ran out'}")
+            relay = _Relay(workers, model, task)
+            run = yield from (relay.leg(solver) if solver else relay.in_order())
+        if run.status is Status.TIMEOUT:
+            raise TimeoutError(f"stopped at the time limit of {time_limit:g} s: there may be more solutions")
+        if not run.is_complete:
+            raise SolverError(f"{relay.solver}: {run.status}: {run.message or 'it ran out'}")
 
     return batches()
+
+
+class _Relay:
+    """Solvers that list in the same order can take over from each other, by passing over what has been listed."""
+
+    def __init__(self, workers: Workers, model: Model, task: Task) -> None:
+        self._workers, self._pickled_model, self._task = workers, pickle.dumps(model), task
+        self._seconds_left = task.time_limit
+        self._listed = 0
+        self.solver = ""
+
+    def in_order(self) -> Generator[Batch, None, Run]:
+        run = yield from self.leg(QUICK_TO_START, FIRST_LEG_S)
+        if run.status is not Status.TIMEOUT or self._seconds_left <= 0:
+            return run
+        if self._listed < PLENTY:
+            run = yield from self.leg(QUICK_TO_SEARCH)
+            if run.status is not Status.UNSUPPORTED:
+                return run
+        return (yield from self.leg(QUICK_TO_START))
+
+    def leg(self, solver: str, most_seconds: float = math.inf) -> Generator[Batch, None, Run]:
+        self.solver, task = solver, replace(self._task, time_limit=min(most_seconds, self._seconds_left))
+        self._seconds_left -= most_seconds if most_seconds < math.inf else 0
+        replies, seen = self._workers.stream(find_solver(solver), self._pickled_model, task), 0
+        while not isinstance(reply := next(replies), Run):
+            seen += len(reply)
+            if (new := seen - self._listed) > 0:
+                self._listed = seen
+                yield reply[-new:]
+        return reply

@@ -77,7 +77,9 @@ def solve(request: Solve, replies: Replies) -> None:
         contestant = replace(contestant, solver=request.experiment.on(contestant.solver))
         contestant.solver.load(lambda text: replies.send(Notice(text)))
         gc.freeze()
+    gc.disable()  # it would scan a large model again and again while that is read
     model = pickle.loads(request.pickled_model)
+    gc.enable()
     resident = memory.settle()
     replies.send(Started(resident))
     deadline = time.perf_counter() + min(request.measurable_s, request.task.time_limit)

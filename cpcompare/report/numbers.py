@@ -45,4 +45,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def percent(share: float | None) -> str:
-    return "" if share is None else f"{share:.1%}"
+    """Never rounded to all or nothing."""
+    if share is None:
+        return ""
+    return ">99.9%" if 0.9995 <= share < 1 else "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"

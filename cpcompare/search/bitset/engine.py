@@ -43,7 +43,8 @@ class Engine:
         looks_at_leaves = hooks or tally.wants_values or tally.limit < math.inf or self._tables.settings.attributes
         if self._tables.settles_last_variable and not (looks_at_leaves or self._tables.settings.counts_checks):
             fields["last_depth"] = self._tables.size - 1
-        self.states = [self._tables.state(**fields | counting.fields(threads)) for _ in range(threads)]
+        self.states = [self._tables.state(**fields | counting.fields(threads), thread=each) for each in range(threads)]
+        self._positions = [column(s, "variables", Variable, "position", self._tables.size) for s in self.states]
         self._sharing = Sharing(counting, threads) if threads > 1 else None
 
     def run(self) -> None:
@@ -97,7 +98,7 @@ class Engine:
         with self._lock:
             if self._wanted > 0:
                 self._wanted -= 1
-                positions = column(s, "variables", Variable, "position", self._tables.size).tolist()
+                positions = self._positions[s.thread].tolist()
                 self._tally.show(tuple(map(getitem, self._tables.problem.domains, positions)))
             if self._wanted == 0 and self._tally.task.shown >= self._tally.limit:
                 self.stop()

@@ -159,6 +159,7 @@ class State:
     backjumps: int
     attributes: int
     counts_checks: int
+    thread: int
     last_depth: Changing  # where the recursion ends: at the leaves, a level short of them, or to call `handover`
     shared_depth: Changing  # threads share the levels above this one, so all must order them alike
 
