@@ -99,7 +99,9 @@ def _fewest_nodes(verified: list[InstanceResult]) -> Answer:
     names = dict.fromkeys(name for tally in tallies for name in tally)
     shared = [tally for tally in tallies if len(tally) == len(names)]
     if len(names) < 2 or not shared:
-        return Answer(FEWEST, "Not ranked", sentences("No instance has counts of assignments to compare.", aside))
+        return Answer(
+            FEWEST, "Not ranked", sentences("No instance has two solvers' complete counts of assignments.", aside)
+        )
 
     totals = {name: sum(tally[name] for tally in shared) for name in names}
     leaders = [name for name, total in totals.items() if total == min(totals.values())]
