@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmarks clean
+.PHONY: run test lint benchmarks reports clean
 
 run: .venv/has-cpcompare
 	$(BIN)/cpcompare run
@@ -16,6 +16,24 @@ lint: .venv/has-lint
 
 benchmarks: .venv/has-cpcompare
 	$(BIN)/python -m benchmarks
+
+reports: $(addprefix report-,queens permutations pruning traversals phase-transition)
+
+# Timings need the machine to themselves.
+.NOTPARALLEL:
+
+report-queens: TITLE = Four solvers on n queens
+report-permutations: TITLE = Four solvers on permutations
+report-traversals: TITLE = Recursion, an explicit stack and breadth-first search
+report-phase-transition: TITLE = The phase transition of random binary problems
+report-pruning: TITLE = How much each kind of pruning saves on n queens
+
+STUDY = run reports/$*.toml
+report-pruning: STUDY = prune queens n=4..11 --repeats 3
+
+report-%: .venv/has-cpcompare
+	rm -rf reports/$*-figures
+	$(BIN)/cpcompare $(STUDY) --title '$(TITLE)' -o reports/$*.html -o reports/$*.md >/dev/null
 
 clean:
 	rm -rf .venv build *.egg-info
