@@ -86,3 +86,9 @@ def test_a_sweep_over_seeds_from_satisfiable_to_not_is_a_phase_transition():
 def test_of_two_swept_parameters_the_longer_runs_along_the_axis():
     charts = comparison(*(instance(ran("a"), n=n, k=k) for k in range(3) for n in range(4))).charts()
     assert [name for name in charts if name.startswith("time")] == ["time-m-k-0", "time-m-k-1", "time-m-k-2"]
+
+
+def test_a_parameter_that_never_changes_is_said_once():
+    runs = comparison_document(comparison(*(instance(ran("a"), n=n, values=[1, 2]) for n in (1, 2)))).runs
+    assert [row.cells[0].text for row in runs.rows] == ["m n=1", "m n=2"]
+    assert runs.notes[0] == "Every instance has values=1,2."

@@ -19,11 +19,13 @@ DEFINITIONS = {
     "verified": "Two independent engines agree, or one agrees with a published count. Sets of solutions are "
     "compared by a fingerprint. Any disagreement or invalid solution is a mismatch.",
 }
+CHECKS = {"checks": "Tests of one pair of values against all the constraints on one pair of variables."}
 
 
 def definitions(findings: Findings) -> dict[str, str]:
     has_branches = any(result.node_kind == "branches" for result in findings.results)
-    shown = DEFINITIONS if findings.results else {}
+    has_checks = any(result.checks is not None for result in findings.results)
+    shown = DEFINITIONS | (CHECKS if has_checks else {}) if findings.results else {}
     return {term: meaning for term, meaning in shown.items() if has_branches or BRANCHES_MARK not in term}
 
 

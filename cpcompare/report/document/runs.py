@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cpcompare.formats.source import label
 from cpcompare.harness.findings import Findings
 from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
 from cpcompare.report.comparison_table import figure_cells, figure_headers, legend, verdict_cell
@@ -12,9 +13,14 @@ NAME_HEADERS = ["instance", "solver"]
 
 def runs(findings: Findings) -> Listing:
     headers = [*NAME_HEADERS, *figure_headers(findings.instances), "verdict"]
+    shared = _shared_params(findings.instances)
+    labels = [
+        label(each.model, {k: v for k, v in each.params.items() if k not in shared}) for each in findings.instances
+    ]
     pairs = [(place, each, result) for place, each in enumerate(findings.instances) for result in each.results]
     texts = [
-        [each.label, result.contestant, *figure_cells(result), _verdict(each, result)] for _, each, result in pairs
+        [labels[place], result.contestant, *figure_cells(result), _verdict(each, result)]
+        for place, each, result in pairs
     ]
     keys = [[place, result.contestant, *_sort_keys(result), _verdict(each, result)] for place, each, result in pairs]
     shown = [column for column in range(len(headers)) if any(row[column] for row in texts)]
@@ -23,7 +29,14 @@ def runs(findings: Findings) -> Listing:
         Row([Cell(text[column], ranks[column].get(key[column])) for column in shown], _tone(instance, result))
         for (_, instance, result), text, key in zip(pairs, texts, keys, strict=True)
     ]
-    return Listing([headers[column] for column in shown], rows, len(NAME_HEADERS), list(legend(findings.instances)))
+    notes = [f"{label('Every instance has', shared)}."] * bool(shared) + list(legend(findings.instances))
+    return Listing([headers[column] for column in shown], rows, len(NAME_HEADERS), notes)
+
+
+def _shared_params(instances: list[InstanceResult]) -> dict[str, Any]:
+    """These are said once, below the table, which keeps it narrow."""
+    params = instances[0].params if len(instances) > 1 else {}
+    return dict(pair for pair in params.items() if all(pair in each.params.items() for each in instances))
 
 
 def _verdict(instance: InstanceResult, result: Result) -> str:
