@@ -26,7 +26,7 @@ ATTRIBUTED = [
     ("permutations n=16 min_gap=2 max_gap=6 max_shift=5 deranged=true", "bitset"),
     ("random-csp n=30 tightness=0.28", "bitset"),
 ]
-PLUG_IN = "def order(state, variable):\n    return state.size(variable) / state.weight(variable)\n"
+PLUG_IN = "def order(state, variable):\n    return state.size(variable)\n"
 
 
 def attributing(solver: str, model: Model) -> Callable[[], int]:
@@ -52,8 +52,8 @@ def plug_in() -> Iterator[Figure]:
     model = instance("queens n=12")
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "idea.py")).write_text(PLUG_IN)
-        ours, built_in = race(counting(f"bitset:order={file}", model), counting("bitset:order=dom-wdeg", model))
-    yield Figure("dom-wdeg as a plug-in, on queens n=12", ours / built_in, detail=versus(ours, built_in))
+        ours, built_in = race(counting(f"bitset:order={file}", model), counting("bitset", model))
+    yield Figure("dom as a plug-in, on queens n=12", ours / built_in, detail=versus(ours, built_in))
 
 
 def commands() -> Iterator[Figure]:

@@ -13,7 +13,14 @@ from cpcompare.search.bitset import layout
 from tests.helpers import audit, bundled
 from tests.pruning.lab import broken_groups, figures, measured, prefixes
 
-METHODS = ["brute-force", "backtrack", "bitset", "bitset:prune=arc,order=dom-wdeg", "bitset:order=input,backjump=on"]
+METHODS = [
+    "brute-force",
+    "backtrack",
+    "bitset",
+    "bitset:prune=arc,order=dom-wdeg",
+    "bitset:order=input,backjump=on",
+    "bitset:order=dom-wdeg",
+]
 
 
 def grouped(seeds):
@@ -31,7 +38,7 @@ def test_the_exhaustive_tree_is_the_one_that_brute_force_walks():
 
 @pytest.mark.parametrize("solver", METHODS)
 def test_every_pruned_node_is_credited_once_and_the_tree_adds_up(solver):
-    for model in grouped(range(50)):
+    for model in [*grouped(range(40)), bundled("queens", n=5 if solver == "brute-force" else 8)]:
         run = audit(solver, model)
         profile, tree = itemgetter("profile", "tree")(measurements(figures(Attribution(), solver, model)))
         pruned = [nodes - promising for nodes, promising in zip(run.depths.nodes, run.depths.promising, strict=True)]

@@ -15,7 +15,7 @@ from tests.pruning.lab import figures
 
 IDEAS = """
     def per_failure(state, variable):
-        return state.size(variable) / state.weight(variable)
+        return 0.0 if state.size(variable) == 1 else state.size(variable) / state.weight(variable)
 
     def order(state, variable):
         if state.variables() == 13 and len(state.free()) < 9:
