@@ -31,6 +31,7 @@ from cpcompare.model.expressions import (
 )
 from cpcompare.model.forms import listing
 
+LONG_EXPRESSION = 256  # a longer one counts as several evaluations
 FOLDS: dict[type, Any] = {
     Sum: np.add,
     Product: np.multiply,
@@ -57,9 +58,9 @@ class Tabulator:
         key = (_shape(expression, axes), *map(self._domain_number, variables))
         if (table := self._tables.get(key)) is None:
             shape = tuple(len(variable.domain) for variable in variables)
-            if math.prod(shape) > budget:
+            if (evaluations := math.prod(shape) * (1 + expression.size // LONG_EXPRESSION)) > budget:
                 return None
-            self.evaluations += math.prod(shape)
+            self.evaluations += evaluations
             kind = np.int64 if magnitude(expression) < 2**62 else object
             values = {
                 variable.index: self._axis(variable, len(shape) - axes[variable.index], kind) for variable in variables
@@ -121,12 +122,18 @@ def _evaluated(expression: Expression, values: dict[int, NDArray[Any]], kind: ty
             return operands[0] // divisor if isinstance(expression, Quotient) else operands[0] % divisor
         case Element():
             index, chosen, *others = operands
+            if all(term.size == 1 for term in operands[1:]):
+                return np.take(np.concatenate([term.ravel() for term in operands[1:]]), _places(index, len(others)))
             for place, term in enumerate(others, 1):
                 chosen = np.where(index == place, term, chosen)
             return chosen
         case AllDifferent():
             return reduce(np.logical_and, starmap(np.not_equal, combinations(operands, 2)), np.array([True]))
     return np.array([isinstance(expression, And)], kind if isinstance(expression, Sum) else np.bool_)
+
+
+def _places(index: NDArray[Any], last: int) -> NDArray[np.int64]:
+    return np.clip(index, 0, last).astype(np.int64)
 
 
 def _looked_up(condition: OnVariables, values: dict[int, NDArray[Any]]) -> Any:

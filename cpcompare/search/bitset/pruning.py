@@ -1,13 +1,7 @@
 """Is this state promising? The three strengths of answer: checking, forward checking and arc consistency."""
 
-from cpcompare.search.bitset.backjumping import add_blame, blame_on_assignment, clear_reason
-from cpcompare.search.bitset.constraints.diagram import filter_diagram
-from cpcompare.search.bitset.constraints.differences import filter_differences
-from cpcompare.search.bitset.constraints.distinct import filter_distinct
-from cpcompare.search.bitset.constraints.formula import filter_formula
-from cpcompare.search.bitset.constraints.lookup import filter_lookup
-from cpcompare.search.bitset.constraints.rows import filter_rows
-from cpcompare.search.bitset.constraints.sums import filter_sum
+from cpcompare.search.bitset.backjumping import blame_on_assignment, clear_reason
+from cpcompare.search.bitset.constraints.dispatch import filter_by
 from cpcompare.search.bitset.domains import enqueue, is_empty, size, write
 from cpcompare.search.bitset.native.bits import bit, count, up
 from cpcompare.search.bitset.native.jit import inline, kernel
@@ -32,35 +26,6 @@ def is_promising(s: State, depth: int, variable: int, position: int) -> bool:
             weigh_failure(s, variable, key)
         return False
     return not s.constraint_count or _filter_constraints_on(s, depth, variable)
-
-
-@inline
-def _filter(s: State, constraint: Constraint) -> bool:
-    s.group = constraint.group
-    if s.backjumps:
-        clear_reason(s)
-        for part in range(constraint.start, constraint.stop):
-            add_blame(s, s.parts[part].variable)
-
-    if constraint.kind == Kind.SUM or constraint.kind == Kind.PAIRED_SUM:
-        can_hold = filter_sum(s, constraint)
-    elif constraint.kind == Kind.LOOKUP:
-        can_hold = filter_lookup(s, constraint)
-    elif constraint.kind == Kind.DIFFERENCES:
-        can_hold = filter_differences(s, constraint)
-    elif constraint.kind == Kind.DISTINCT:
-        can_hold = filter_distinct(s, constraint)
-    elif constraint.kind == Kind.ROWS:
-        can_hold = filter_rows(s, constraint)
-    elif constraint.kind == Kind.DIAGRAM:
-        can_hold = filter_diagram(s, constraint)
-    else:
-        can_hold = filter_formula(s, constraint)
-
-    if not can_hold and s.keeps_path:
-        for part in range(constraint.start, constraint.stop):
-            s.variables[s.parts[part].variable].weight += 1
-    return can_hold
 
 
 @inline
@@ -93,7 +58,7 @@ def _filter_constraints_on(s: State, depth: int, variable: int) -> bool:
     put_off = s.constraint_count - s.early_count if depth == s.size - 1 else 0
     for watch in range(start, stop + put_off):
         constraint = s.constraints[s.watches[watch] if watch < stop else s.early_count + watch - stop]
-        if (watch >= stop or _is_due(s, constraint)) and not _filter(s, constraint):
+        if (watch >= stop or _is_due(s, constraint)) and not filter_by(s, constraint):
             return False
     if s.lane_width and start < stop:
         refresh_smallest(s)
@@ -110,7 +75,7 @@ def _reach_fixed_point(s: State, is_consistent: bool) -> bool:
         if not is_consistent or s.stop:
             is_consistent = False
         elif item >= s.size:
-            is_consistent = _filter(s, s.constraints[item - s.size])
+            is_consistent = filter_by(s, s.constraints[item - s.size])
         else:
             is_consistent = filter_neighbours(s, item) == NONE
             for watch in range(s.variables[item].watches, s.variables[item + 1].watches):
@@ -195,7 +160,7 @@ def root_is_promising(s: State) -> bool:
         if s.prune == Prune.ARC:
             enqueue(s, variable)
     for index in range(s.early_count):
-        is_consistent = is_consistent and _filter(s, s.constraints[index])
+        is_consistent = is_consistent and filter_by(s, s.constraints[index])
     if s.lane_width:
         refresh_smallest(s)
     return _reach_fixed_point(s, is_consistent)

@@ -7,9 +7,10 @@ from itertools import combinations
 
 from cpcompare.model.bounds import magnitude
 from cpcompare.model.constraints import AllDifferent, Predicate, Regular, Table
-from cpcompare.model.expressions import And, Comparison, Element, Expression, Not, Or, Relation, Variable
+from cpcompare.model.expressions import And, Comparison, Expression, Not, Relation, Variable
 from cpcompare.model.forms import Listing, conjuncts, listing, merge_by_scope, pairwise
 from cpcompare.model.problem import Problem
+from cpcompare.search.bitset.constraints.cases import by_cases
 from cpcompare.search.bitset.constraints.chains import implied_by_chains
 from cpcompare.search.bitset.constraints.diagram import add_listing, add_regular
 from cpcompare.search.bitset.constraints.differences import Differences, add_differences, as_differences
@@ -19,11 +20,10 @@ from cpcompare.search.bitset.constraints.links import add_claims, add_pair
 from cpcompare.search.bitset.constraints.lookup import add_lookup
 from cpcompare.search.bitset.constraints.rows import add_rows
 from cpcompare.search.bitset.constraints.sums import add_sum, as_total
-from cpcompare.search.bitset.layout import Layout
+from cpcompare.search.bitset.layout import BITS, Layout
 from cpcompare.search.bitset.state import Kind, Prune
 from cpcompare.search.integers import refuse_large_numbers
 
-BITS = 61  # leaves room for a sum's slack in 64
 LARGEST_LISTED = 2**25  # combinations of values, up to which a table or a predicate becomes a lookup
 LARGEST_PAIR = 2**20  # and up to which other constraints are tabulated
 LARGEST_LOOKUP = 2**16
@@ -53,10 +53,9 @@ class Translation:
         self.early_count = len(layout.constraints)
         for index, constraint in enumerate(layout.constraints):
             scope = layout.scope(constraint)
-            for variable in (
-                scope if self._whole or len(scope) > 1 else ()
-            ):  # filtering settles one variable at the root
-                layout.watches[variable].append(index)
+            if self._whole or len(scope) > 1:  # filtering settles a single variable at the root
+                for variable in scope:
+                    layout.watches[variable].append(index)
         for number, (group, conditions) in enumerate(by_group.items()):
             for put_off in conditions if group in late else ():
                 refuse_large_numbers([put_off], BITS)
@@ -67,7 +66,10 @@ class Translation:
         self._bundles = []
         for condition in conditions:
             for part in [condition] if self._whole else conjuncts(condition):
-                tests += self._add_all_different(group, part) if isinstance(part, AllDifferent) else self._cases(part)
+                if isinstance(part, AllDifferent):
+                    tests += self._add_all_different(group, part)
+                else:
+                    tests += [part] if self._whole else by_cases(self._layout, part, self._variables)
         for _, bundle in self._bundles:
             add_differences(self._layout, group, bundle)
         for scope, parts in merge_by_scope(tests).items():
@@ -113,27 +115,6 @@ class Translation:
             return list(pairwise(condition))
         return [Comparison(Relation.NE, *pair) for pair in pairs]
 
-    def _cases(self, condition: Expression) -> list[Expression]:
-        """`element(terms, i) == z` as one small constraint for each value of i, which prunes in every direction."""
-        match condition:
-            case Comparison(_, sides) if not self._whole and len(condition.scope) > 3:
-                for side, element in enumerate(sides):
-                    if isinstance(element, Element) and len(element.operands[0].scope) == 1:
-                        index, *terms = element.operands
-                        variable = self._variables[index.scope[0]]
-                        refuse_large_numbers([index], BITS)
-                        picks = self._layout.tabulator.values(index, variable).tolist()
-                        return [
-                            Or(
-                                variable != value,
-                                condition.with_operands([*sides[:side], terms[pick], *sides[side + 1 :]]),
-                            )
-                            if 0 <= pick < len(terms)
-                            else variable != value
-                            for value, pick in zip(variable.domain, picks, strict=True)
-                        ]
-        return [condition]
-
     def _add(self, group: int, condition: Expression, variables: list[Variable]) -> None:
         if self._add_listed(group, condition, variables):
             return
@@ -155,9 +136,8 @@ class Translation:
                 return True
             case (Table() as table) | Not((Table() as table,)) if table.operands:
                 is_allowed = table is condition
-                is_sparse = math.prod(len(each.domain) for each in variables) > max(
-                    ALWAYS_TABULATED, 16 * len(table.rows)
-                )
+                assignments = math.prod(len(each.domain) for each in variables)
+                is_sparse = assignments > max(ALWAYS_TABULATED, 16 * len(table.rows))
                 if not (is_allowed and is_sparse) and self._add_tabulated(group, condition, variables):
                     return True
                 if is_allowed and add_rows(self._layout, group, table):

@@ -98,6 +98,7 @@ WIDE = {
     "products": lambda x, y, z: all_different([x * y, y + 2 * z, x + y + z]),
     "formula": lambda x, y, z: x * y == z * z + 1,
     "element": lambda x, y, z: element([x, y, 7], z) == y + 1,
+    "long element": lambda x, y, z: element([v * v % 11 for v in range(40)], x + y) * z == x,
     "table": lambda x, y, z: table([x, y, z], [(v, 30 - v, v % 3) for v in range(-9, 60)] + [(..., 3, 1)]),
     "forbidden": lambda x, y, z: [table([x, y, z], [(v, v, 0) for v in range(70)], allowed=False), x == y],
     "predicate": lambda x, y, z: predicate(lambda a, b, c: (a * b + c) % 31 == 0, [x, y, z]),

@@ -52,6 +52,7 @@ class Op(IntEnum):
     AT_MOST = 15
 
 
+FEW_TERMS = 16  # `element` pushes all its terms, so more constants than this go in a table
 FOLDS = {
     Sum: Op.ADD,
     Product: Op.MULTIPLY,
@@ -85,6 +86,9 @@ def _code(layout: Layout, expression: Expression) -> list[int]:
             return [*_code(layout, Comparison(relation.opposite, *sides)), Op.NOT, 0]
         case Not((operand,)) | Absolute((operand,)):
             return [*_code(layout, operand), Op.NOT if isinstance(expression, Not) else Op.ABSOLUTE, 0]
+        case Element((pick, *terms)) if len(terms) > FEW_TERMS and all(isinstance(term, Constant) for term in terms):
+            clamped = Minimum(Maximum(pick, Constant(0)), Constant(len(terms) - 1))
+            return [*_code(layout, clamped), *_look_up(layout, [term.details[0] for term in terms])]
         case Element(operands):
             return [*(word for operand in operands for word in _code(layout, operand)), Op.ELEMENT, len(operands) - 1]
         case AllDifferent():
