@@ -133,7 +133,7 @@ def _evaluated(expression: Expression, values: dict[int, NDArray[Any]], kind: ty
 
 
 def _places(index: NDArray[Any], last: int) -> NDArray[np.int64]:
-    return np.clip(index, 0, last).astype(np.int64)
+    return np.asarray(np.clip(index, 0, last), np.int64)
 
 
 def _looked_up(condition: OnVariables, values: dict[int, NDArray[Any]]) -> Any:
