@@ -24,6 +24,7 @@ ATTRIBUTED = [
     ("langford n=12", "bitset"),
     ("permutations n=11 min_gap=2", "bitset"),
     ("permutations n=16 min_gap=2 max_gap=6 max_shift=5 deranged=true", "bitset"),
+    ("latin-square n=5", "bitset"),
     ("random-csp n=30 tightness=0.28", "bitset"),
 ]
 PLUG_IN = "def order(state, variable):\n    return state.size(variable)\n"

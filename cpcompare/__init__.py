@@ -2,9 +2,12 @@
 
 from cpcompare.api.compare import compare
 from cpcompare.api.comparison import Comparison, Interrupted
+from cpcompare.api.estimate import Estimates, estimate
 from cpcompare.api.fuzz import fuzz
+from cpcompare.api.prune import Pruning, prune
 from cpcompare.api.solve import solve
 from cpcompare.api.stored import Difference, diff, load
+from cpcompare.api.tree import Trees, tree
 from cpcompare.errors import InputError, ModelError, SolverError
 from cpcompare.formats.python_constraint import from_python_constraint
 from cpcompare.model.constraints import (
@@ -30,15 +33,18 @@ __all__ = [
     "Comparison",
     "Condition",
     "Difference",
+    "Estimates",
     "Expression",
     "InputError",
     "Interrupted",
     "Model",
     "ModelError",
     "Problem",
+    "Pruning",
     "Solver",
     "SolverError",
     "Tally",
+    "Trees",
     "Unsupported",
     "Variable",
     "all_different",
@@ -46,6 +52,7 @@ __all__ = [
     "compare",
     "diff",
     "element",
+    "estimate",
     "from_python_constraint",
     "fuzz",
     "implies",
@@ -53,7 +60,9 @@ __all__ = [
     "maximum",
     "minimum",
     "predicate",
+    "prune",
     "regular",
     "solve",
     "table",
+    "tree",
 ]

@@ -77,7 +77,7 @@ def compare(
         study = replace(study, solvers=distinct(solvers), solver_folder=Path())
     if scheduler is not None and jobs not in (None, 1):
         raise InputError("a cluster makes one run on each of its workers: leave out --jobs")
-    return _carry_out(study, scheduler, command)
+    return carry_out(study, scheduler, command)
 
 
 def _study(model: ModelLike | list[ModelLike] | None, params: Mapping[str, Any]) -> Study:
@@ -95,7 +95,7 @@ def _study(model: ModelLike | list[ModelLike] | None, params: Mapping[str, Any])
 
 
 @any_number_of_digits()
-def _carry_out(study: Study, scheduler: str | None, command: str | None) -> Comparison:
+def carry_out(study: Study, scheduler: str | None, command: str | None) -> Comparison:
     contests, entrants = study.contests(), study.entrants()
     with ExitStack() as stack:
         store = stack.enter_context(closing(Store(study.db))) if study.db else None

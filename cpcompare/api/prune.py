@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cpcompare.api.compare import Abandoned, _carry_out
+from cpcompare.api.compare import Abandoned, carry_out
 from cpcompare.api.comparison import Comparison, Interrupted
 from cpcompare.formats.registry import ModelLike
 from cpcompare.harness.interpreter import any_number_of_digits
@@ -59,7 +59,7 @@ def prune(
         node_budget=node_budget,
     )
     try:
-        return _as_pruning(_carry_out(ladder, None, command))
+        return _as_pruning(carry_out(ladder, None, command))
     except (Interrupted, Abandoned) as stop:
         stop.finished = _as_pruning(stop.finished)
         raise

@@ -5,10 +5,10 @@ from textwrap import indent
 
 from cpcompare.errors import InputError
 from cpcompare.formats.source import Source
-from cpcompare.parameters import REQUIRED, Parameter, as_text, parameters_of
+from cpcompare.parameters import REQUIRED, Parameter, PythonFile, as_text, parameters_of
 from cpcompare.solvers.registry import solver_class
 
-PLACEHOLDERS = {int: "N", float: "X", str: "TEXT"}
+PLACEHOLDERS = {int: "N", float: "X", str: "TEXT", PythonFile: "FILE.py"}
 
 
 def model_help(source: Source, in_full: bool = True) -> str:
@@ -37,6 +37,7 @@ def _parameter(parameter: Parameter, switch: tuple[str, str]) -> str:
         shown = "|".join(reversed(switch) if default is True else switch)
     elif parameter.choices:
         shown = "|".join(map(str, sorted(parameter.choices, key=lambda choice: choice != default)))
+        shown += "|FILE.py" * parameter.takes_file
     elif default is None or default is REQUIRED:
         shown = "A,B,..." if parameter.is_list else PLACEHOLDERS.get(parameter.kind, "VALUE")
     else:

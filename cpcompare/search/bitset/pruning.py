@@ -3,9 +3,9 @@
 from cpcompare.search.bitset.backjumping import blame_on_assignment, clear_reason
 from cpcompare.search.bitset.constraints.dispatch import filter_by
 from cpcompare.search.bitset.domains import enqueue, is_empty, size, write
-from cpcompare.search.bitset.native.bits import bit, count, up
+from cpcompare.search.bitset.native.bits import bit, up
 from cpcompare.search.bitset.native.jit import inline, kernel
-from cpcompare.search.bitset.native.lanes import RANK, narrow
+from cpcompare.search.bitset.native.lanes import CHUNK_WORDS, RANK, and_counting, narrow
 from cpcompare.search.bitset.pairs import earliest_conflict, filter_neighbours, weigh_failure
 from cpcompare.search.bitset.state import NONE, Constraint, Kind, Prune, State
 
@@ -109,24 +109,35 @@ def _pairs_allow(s: State, variable: int) -> bool:
 
 @inline
 def _layers_allow(s: State, depth: int, variable: int) -> bool:
-    """The vector step once for each group, to see what each removes."""
-    place = s.variables[variable]
-    source, s.row = s.row, s.row + 2 * s.words
-    failed_group = NONE
-    for group in range(s.layers):
-        support = (group * s.literals + place.literal + place.position) * s.words
-        removed = -count(s.memory[source + place.word] & up(place.mask ^ bit(place.position), place.shift))  # its own
-        for word in range(s.words):
-            removed += count(s.memory[source + word] & ~s.supports[support + word])
-        s.removals[(depth + 1) * s.groups + group] += removed
-        s.smallest = narrow(s.memory, source, s.row, s.supports, support, s.words, s.lane_width, variable)
-        source = s.row
-        if failed_group == NONE and 0 <= s.smallest <= RANK:
-            failed_group = group
-    s.group = failed_group
-    if failed_group != NONE:
-        weigh_failure(s, variable, s.smallest)
-    return failed_group == NONE
+    """The vector step, after counting what each of the variable's groups removes."""
+    place, memory, source, row = s.variables[variable], s.memory, s.row, s.row + 2 * s.words
+    first, stride = (place.literal + place.position) * s.words, s.literals * s.words
+    links = range(place.links, s.variables[variable + 1].links)  # sorted by group
+    for word in range(s.words):
+        own = up(place.mask ^ bit(place.position), place.shift) if word == place.word else 0
+        memory[row + word] = memory[source + word] & ~own
+    group = NONE
+    for link in links:
+        if s.links[link].group != group:
+            group, removed = s.links[link].group, 0
+            for chunk in range(0, s.words, CHUNK_WORDS):
+                removed += and_counting(memory, row + chunk, s.supports, first + group * stride + chunk)
+            s.removals[(depth + 1) * s.groups + group] += removed
+    s.row, s.smallest = row, narrow(memory, source, row, memory, row, s.words, s.lane_width, variable)
+    if not 0 <= s.smallest <= RANK:
+        return True
+
+    weigh_failure(s, variable, s.smallest)
+    for link in links:  # again, to find the group that empties a domain first
+        s.group = s.links[link].group
+        if (
+            0
+            <= narrow(memory, source, row, s.supports, first + s.group * stride, s.words, s.lane_width, variable)
+            <= RANK
+        ):
+            break
+        source = row
+    return False
 
 
 @kernel

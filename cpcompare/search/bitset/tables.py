@@ -17,7 +17,7 @@ from cpcompare.search.bitset.state import Exclusion, Kind, Level, Order, Prune, 
 from cpcompare.search.bitset.translation import Translation
 
 ENDLESS = 2**63 - 1
-MOST_LAYERS = 16
+MOST_SUPPORT_WORDS = 2**24
 
 
 class Tables:
@@ -26,9 +26,12 @@ class Tables:
         self.size = len(problem.variables)
         self.groups = list(dict.fromkeys(constraint.group for constraint in problem.constraints))
         layers = max(1, len(self.groups)) if settings.attributes else 1
-        self.layout = layout = Layout(problem.domains, settings.may_use_lanes and layers <= MOST_LAYERS)
+        self.literals = sum(map(len, problem.domains))
+        layout = Layout(problem.domains, settings.may_use_lanes)
+        if layout.lane_width and layers * self.literals * layout.words > MOST_SUPPORT_WORDS:
+            layout = Layout(problem.domains, may_use_lanes=False)
+        self.layout = layout
         self.early_count = Translation(problem, layout, settings.prune, settings.late).early_count
-        self.literals = sum(layout.sizes)
         self.first_row = layout.first_row()
 
         wants_neighbours = settings.counts_checks or settings.shows_neighbours

@@ -84,3 +84,27 @@ def narrow(
                 keys.append((domains >> shift & ones).bit_count() << RANK_BITS | rank)
         memory[target + words + word] = signed(ranks)
     return min(keys, default=-1)
+
+
+def _emit_and_counting(builder: Any, memory: Any, target: Any, masks: Any, at: Any) -> Any:
+    vector = ir.VectorType(ir.IntType(16), CHUNK_WORDS * 4)
+    place = builder.bitcast(builder.gep(memory, [target]), vector.as_pointer())
+    before = builder.load(place, align=8)
+    after = builder.and_(before, builder.load(builder.bitcast(builder.gep(masks, [at]), vector.as_pointer()), align=8))
+    builder.store(after, place, align=8)
+    counts = builder.xor(before, after)
+    for name, result in (("ctpop", vector), ("vector.reduce.add", vector.element)):
+        signature = ir.FunctionType(result, [vector])
+        function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{vector.count}i16")
+        counts = builder.call(function, [counts])
+    return builder.zext(counts, WORD)
+
+
+@primitive(_emit_and_counting)
+def and_counting(memory: Array[int], target: int, masks: Array[int], at: int) -> int:
+    """AND one chunk of a row with one of masks. Returns how many bits that cleared."""
+    cleared = 0
+    for word in range(CHUNK_WORDS):
+        cleared += ((memory[target + word] & ~masks[at + word]) % 2**64).bit_count()
+        memory[target + word] &= masks[at + word]
+    return cleared
