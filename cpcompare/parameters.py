@@ -5,9 +5,9 @@ import math
 import re
 import types
 import typing
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal, NewType
@@ -20,7 +20,8 @@ MOST_INSTANCES = 1_000_000
 REQUIRED: Any = inspect.Parameter.empty
 TRUTHS = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
 NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)"
-RANGE = re.compile(rf"({NUMBER})\s*\.\.\s*({NUMBER})(?::({NUMBER}))?")
+RANGE = re.compile(rf"({NUMBER})\s*\.\.\s*({NUMBER})(?:\s*:\s*({NUMBER}))?")
+THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})*?,0\d\d(,\d{3})*")  # as a sweep, 1,000 would be 1 and 0
 
 
 @dataclass(frozen=True)
@@ -64,15 +65,16 @@ class Parameter:
         try:
             return READERS.get(self.kind, _guessed)(text)
         except (ValueError, KeyError):
-            raise InputError(f"{self.name} must be {WANTED[self.kind]}, not {text!r}") from None
+            raise InputError(f"{self.name} must be {WANTED.get(self.kind, 'shorter')}, not {text!r:.60}") from None
 
     def sweep(self, given: Any) -> list[Any]:
         """The values asked for: by text such as `4..10`, `4,6,8` or `0.1..0.9:0.2`, by an iterable, or by one value."""
         if self.is_list:
-            return [self.parse(given) if isinstance(given, str) else given if given is None else list(given)]
+            is_listed = isinstance(given, Iterable) and not isinstance(given, str)
+            return [None if given is None else list(given) if is_listed else self.parse(str(given))]
         if isinstance(given, str):
-            values = [value for part in given.split(",") for value in self._expand(part.strip())]
-        elif isinstance(given, Iterable):
+            values = _at_most((value for part in self._parts(given) for value in self._expand(part)), self.name)
+        elif isinstance(given, Iterable) and not isinstance(given, Mapping):
             values = [self._checked(value) for value in _at_most(given, self.name)]
         else:
             values = [self._checked(given)]
@@ -81,21 +83,33 @@ class Parameter:
         return list(dict.fromkeys(values))
 
     def _checked(self, value: Any) -> Any:
-        if self.kind not in WANTED and not self.choices:
-            return value
-        return self.parse(str(value))
+        if self.kind in WANTED or self.choices:
+            return self.parse(str(value))
+        if not isinstance(value, Hashable):
+            raise InputError(f"{self.name} takes numbers or text, not {value!r:.60}: to take a list, give it that type")
+        return value
+
+    def _parts(self, text: str) -> list[str]:
+        if self.kind is not str and THOUSANDS.fullmatch(text := text.strip()):
+            raise InputError(f"a comma separates values: write {self.name}={text.replace(',', '')}")
+        if self.kind in (int, float):
+            text = text.removeprefix("[").removesuffix("]") if text[:1] + text[-1:] == "[]" else text
+        return [part.strip() for part in text.split(",")]
 
     def _expand(self, text: str) -> list[Any]:
         if self.kind is str or not (match := RANGE.fullmatch(text)):
             return [self.parse(text)]
+        if "..." in text and match[3] is None:
+            raise InputError(f"a range has two dots: write {self.name}={text.replace('...', '..')}")
         first, last, step = (Decimal(number) for number in match.groups("1"))
         if last < first or step <= 0:
             cause = "its step must be above 0" if step <= 0 else f"write {last}..{first}"
             raise InputError(f"{self.name}={text} is an empty range: {cause}")
-        if match[3] is None and (first % 1 or last % 1):
-            raise InputError(f"{self.name}={text} needs a step, as in {text}:0.1")
-        steps = _at_most(range(int((last - first) / step) + 1), self.name)
-        return [self.parse(str(first + step * count)) for count in steps]
+        with localcontext(prec=2 * len(text)):  # the default would round a long seed
+            if match[3] is None and (first % 1 or last % 1):
+                raise InputError(f"{self.name}={text} needs a step, as in {text}:0.1")
+            steps = _at_most(range(int((last - first) // step) + 1), self.name)
+            return [self.parse(f"{first + step * count:f}") for count in steps]
 
 
 def parameters_of(function: Callable[..., Any]) -> dict[str, Parameter]:
@@ -168,8 +182,8 @@ def _finite(text: str) -> float:
 
 def _guessed(text: str) -> Any:
     """For a parameter with no type hint and no default to tell its type."""
-    if re.fullmatch(NUMBER, text):
-        return float(text) if "." in text else int(text)
+    if re.fullmatch(rf"{NUMBER}([eE][-+]?\d+)?", text):
+        return int(text) if text.lstrip("-+").isdecimal() else _finite(text)
     return {"true": True, "false": False}.get(text.lower(), text)
 
 

@@ -17,11 +17,17 @@ def load_module(path: Path) -> ModuleType:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if b"\0" in source:  # Python's own complaint names neither the file nor the usual cause
+        raise InputError(f"{path} holds NUL bytes, as UTF-16 does: save it as UTF-8")
     module = ModuleType(f"cpcompare_user_{blake2b(bytes(path.resolve()), digest_size=8).hexdigest()}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses and Numba look a function's module up here
     with running(path):
-        exec(compile(source, str(path), "exec"), module.__dict__)
+        try:
+            code = compile(source, str(path), "exec")
+        except (MemoryError, RecursionError):  # how Python's parser and compiler say so
+            raise InputError(f"{path} has an expression too long or too deeply nested for Python") from None
+        exec(code, module.__dict__)
     return module
 
 

@@ -55,13 +55,14 @@ def find_source(model: ModelLike) -> Source:
         raise InputError(f"{path} is a folder: name one file in it")
     for ending, read in READERS.items():
         if path.name.lower().endswith(ending):
-            if not path.exists():
+            if not os.path.exists(path):  # noqa: PTH110
                 raise InputError(f"cannot read {path}: No such file or directory")
             return read(path)
-    if path.suffix or path.is_file():
+    if path.suffix or os.path.isfile(path):  # noqa: PTH113
         raise InputError(f"cannot tell the format of {path}: its name must end in {', '.join(READERS)}")
     raise unknown("model", str(model), bundled)
 
 
 def _is_folder(name: str | PathLike[str]) -> bool:
+    # Here and above, os.path answers False for a name that is too long, where Path would raise.
     return bool(name) and os.path.isdir(name) and str(name).replace("_", "-") not in bundled_models()  # noqa: PTH112

@@ -1,5 +1,6 @@
 """Reads a study from a TOML file."""
 
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -28,6 +29,7 @@ STUDY_KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "skip_larger": TEXT,
     "db": TEXT,
 }
+DEEP_KEY = re.compile(r"""\.(?:[\w"' \t-]++\.){100}""")  # tomllib's time grows with the square of a key's parts
 MODEL_KEYS = {"model": TEXT, "params": ((dict,), 'a table, as in { n = "4..8" }')}
 
 
@@ -37,15 +39,27 @@ def is_study_file(model: object) -> bool:
 
 def read_study(path: Path) -> Study:
     try:
-        return _study(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+        return _study(_parsed(path.read_text(encoding="utf-8-sig")), path.parent)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text, as TOML must be: save it as UTF-8") from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply") from None
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    if DEEP_KEY.search(text):
+        raise RecursionError
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        # Its repr shows what an editor hides, such as a no-break space.
+        where = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(where[1]) - 1] if where else text.rstrip().rpartition("\n")[2]
+        raise InputError(f"{error}: {line.strip(' ')!r:.80}") from None
 
 
 def _study(written: dict[str, Any], folder: Path) -> Study:
@@ -56,7 +70,7 @@ def _study(written: dict[str, Any], folder: Path) -> Study:
     solvers = keys.pop("solvers", DEFAULT_SOLVERS)
     if not all(isinstance(solver, str) for solver in solvers):
         raise InputError('each solver must be text in quotes, as in "backtrack:traversal=stack"')
-    db = folder / keys.pop("db") if "db" in keys else None
+    db = _located(keys.pop("db"), folder, "db") if "db" in keys else None
     if "memory_limit" in keys:
         keys["memory_limit"] = megabytes(keys["memory_limit"])
     return Study(models, solvers, Protocol(**keys), folder, db)
@@ -75,9 +89,15 @@ def _model(written: object, folder: Path) -> tuple[str | Path, dict[str, Any]]:
         name, params = keys["model"], keys.get("params", {})
     else:
         raise InputError(f"each model must be text or a table, not {written!r:.60}")
-    path = folder / Path(name).expanduser()
-    is_path = name.replace("_", "-") not in bundled_models() and name and (path.suffix or path.exists())
+    path = _located(name, folder, "a model")
+    is_path = name.replace("_", "-") not in bundled_models() and (path.suffix or path.exists())
     return path if is_path else name, params
+
+
+def _located(name: str, folder: Path, what: str) -> Path:
+    if not name.strip() or "\0" in name:
+        raise InputError(f"{what} needs a name, not {name!r:.60}")
+    return folder / os.path.expanduser(name)  # noqa: PTH111 (Path.expanduser fails on a file such as ~old.py)
 
 
 def _checked(written: dict[str, Any], allowed: dict[str, Any]) -> dict[str, Any]:

@@ -25,6 +25,9 @@ BAD_STUDIES = {
     'models = ["queens"]\nskip_larger = "size"': "unknown size parameter",
     'models = "queens"': "models must be a list",
     "models = [queens]": "line 1",
+    'models = ["queens"]\nrepeats =\xa03': r"line 2.*'repeats =\\xa03'",
+    'models = [""]': "a model needs a name",
+    'models = ["~old.py"]': "cannot read",
     "": "name at least one model",
 }
 FORMS = """
@@ -41,6 +44,11 @@ def test_a_bad_study_is_refused_before_anything_runs(text, tmp_path):
     with pytest.raises(InputError, match=BAD_STUDIES[text]):
         compare(write(tmp_path / "study.toml", text), db=tmp_path / "r.db")
     assert not (tmp_path / "r.db").exists()
+
+
+def test_a_deep_key_is_refused_unparsed(tmp_path):
+    with pytest.raises(InputError, match="nested too deeply"):
+        compare(write(tmp_path / "study.toml", "a." * 100_000 + "a = 1"))
 
 
 def test_a_studys_paths_are_relative_to_it_and_options_override_it(tmp_path):
