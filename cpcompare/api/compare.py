@@ -114,6 +114,8 @@ def carry_out(study: Study, scheduler: str | None, command: str | None) -> Compa
         try:
             session.run(contests, command)
         except KeyboardInterrupt:
+            if store:
+                progress.say(f"the finished runs are in {study.db}: the same command goes on from here")
             raise Interrupted(finished()) from None
         except InputError as error:
             raise Abandoned(error, finished()) from error.__cause__

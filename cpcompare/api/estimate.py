@@ -114,11 +114,11 @@ def estimate(
 
     instances = []
     with Progress(len(settings)) as progress, Workers(progress.say) as workers:
-        workers.prepare(contestants)
         for instance in map(source.instance, settings):
             if not instance.model.declared:
                 raise InputError(f"{instance.label} has no variable, so it has no tree")
             progress.show(instance.label)
+            workers.prepare(contestants)  # only now, so that a bad model is refused before any compiling
             pickled = pickle.dumps(instance.model)
             results = [_estimated(workers, each, pickled, estimation, time_limit) for each in contestants]
             instances.append(EstimatedInstance(instance.name, instance.params, instance.known_count, results))

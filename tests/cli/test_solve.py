@@ -24,6 +24,18 @@ def test_draw_shows_a_board():
     )
 
 
+def test_csv_names_the_variables_and_keeps_text_as_text(tmp_path):
+    source = """
+        from cpcompare import Model
+        def build():
+            model = Model()
+            model.variable("paint", ["=1+1", "black, matt"]), model.variable("offset", [-1])
+            return model
+    """
+    printed = cpcompare("solve", write(tmp_path / "paints.py", source), "--format", "csv").stdout
+    assert printed.splitlines() == ["paint,offset", "'=1+1,-1", '"black, matt",-1']
+
+
 def test_strings_print_as_themselves(tmp_path):
     source = """
         from cpcompare import Model

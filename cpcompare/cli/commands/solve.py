@@ -1,20 +1,28 @@
 """Print a model's solutions, one a line, as the variables' values in declared order."""
 
+import csv
+import io
 import math
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from contextlib import closing
 
 from cpcompare.api.solve import solution_batches
 from cpcompare.cli.arguments import Exit, Parser, only_model
 from cpcompare.formats.registry import find_source
+from cpcompare.report.tidy import _cell
 
 
 def configure(parser: Parser) -> None:
     parser.add_model()
     parser.add_argument("-s", "--solver", help="the solver to use; without it the order is lexicographic")
     parser.add_argument("--limit", type=int, metavar="N", help="stop after N solutions")
-    parser.add_argument("--draw", action="store_true", help="show each solution as a picture")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--draw", action="store_true", help="show each solution as a picture, or with its names")
+    form.add_argument(
+        "--format", choices=["plain", "csv"], default="plain", help="csv starts with the variables' names"
+    )
     parser.add_argument("--time-limit", type=float, default=math.inf, metavar="SECONDS", help="default: none")
 
 
@@ -25,8 +33,19 @@ def execute(options: Namespace) -> Exit:
     written = (lambda solution: f"{source.drawing(instance, solution)}\n\n") if options.draw else line.__mod__
     try:
         with closing(solution_batches(instance.model, options.solver, options.limit, options.time_limit)) as batches:
+            if options.format == "csv":
+                _print_csv([[variable.name for variable in instance.model.declared]])
             for batch in batches:
-                print("".join(map(written, batch)), end="", flush=True)
+                if options.format == "csv":
+                    _print_csv(batch)
+                else:
+                    print("".join(map(written, batch)), end="", flush=True)
     except TimeoutError as notice:
         print(f"cpcompare: {notice}", file=sys.stderr)
     return Exit.DONE
+
+
+def _print_csv(rows: Iterable[Iterable[object]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    print(text.getvalue(), end="", flush=True)
