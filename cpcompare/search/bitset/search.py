@@ -4,8 +4,8 @@ from cpcompare.model.fingerprint import PRIME
 from cpcompare.search.bitset.backjumping import blame_everything, close_conflicts, jumps_over, open_conflicts
 from cpcompare.search.bitset.domains import domain, restore, size
 from cpcompare.search.bitset.hooks import entry
-from cpcompare.search.bitset.native.bits import call, lowest, times, without_lowest
-from cpcompare.search.bitset.native.jit import inline, kernel
+from cpcompare.search.bitset.native.bits import assume, call, lowest, times, without_lowest
+from cpcompare.search.bitset.native.jit import inline, kernel, macro
 from cpcompare.search.bitset.ordering import next_variable
 from cpcompare.search.bitset.pruning import is_promising, root_is_promising
 from cpcompare.search.bitset.state import NONE, State
@@ -13,8 +13,10 @@ from cpcompare.search.bitset.watching import leave, review, steer
 
 
 @kernel
-def extend(s: State, depth: int, variable: int) -> None:
+def extend(s: State, depth: int, variable: int, plain: bool | None) -> None:
     """Try each value of the variable, and search on below those that are promising."""
+    if plain is not None:
+        _assume_plain(s, variable)
     level, row, trail_size = s.levels[depth], s.row, s.trail_size
     open_conflicts(s, depth, variable)
     for word in range(s.variables[variable].words):
@@ -34,7 +36,7 @@ def extend(s: State, depth: int, variable: int) -> None:
             if promising:
                 level.promising += 1
                 if depth + 1 < s.last_depth:
-                    extend(s, depth + 1, next_variable(s, depth + 1))
+                    extend(s, depth + 1, next_variable(s, depth + 1), plain)
                 else:
                     _finish(s, depth + 1)
                 if s.is_watched:
@@ -45,6 +47,19 @@ def extend(s: State, depth: int, variable: int) -> None:
             if s.stop or (s.backjumps and jumps_over(s, depth, promising)):
                 return
     close_conflicts(s, depth)
+
+
+@macro
+def _assume_plain(s: State, variable: int) -> None:
+    """Numba compiles `extend` once for each type of `plain`. The copy that tests none of these is a fifth faster."""
+    assume(s.lane_width != 0)
+    assume(s.variables[variable].words == 1)
+    assume(s.keeps_path == 0)
+    assume(s.is_watched == 0)
+    assume(s.attributes == 0)
+    assume(s.value_order == 0)
+    assume(s.backjumps == 0)
+    assume(s.blame_words == 0)
 
 
 @kernel
@@ -81,10 +96,12 @@ def accept(s: State) -> None:
 def search(s: State, depth: int, variable: int) -> int:
     """Search below the current node: on this variable or, with NONE, as the options say. Depth 0 is the root."""
     if variable != NONE:
-        extend(s, depth, variable)
+        extend(s, depth, variable, None)
     elif depth > 0 or root_is_promising(s):
-        if depth < s.last_depth:
-            extend(s, depth, next_variable(s, depth))
-        else:
+        if depth >= s.last_depth:
             _finish(s, depth)
+        elif s.lane_width and not (s.keeps_path or s.is_watched or s.value_order):
+            extend(s, depth, next_variable(s, depth), bool(s.lane_width))
+        else:
+            extend(s, depth, next_variable(s, depth), None)
     return 0

@@ -98,6 +98,18 @@ def times(left: int, right: int) -> int:
     return left * right % PRIME
 
 
+def _emit_assume(builder: Any, truth: Any) -> Any:
+    builder.assume(builder.icmp_signed("!=", truth, WORD(0)))
+    return truth
+
+
+@primitive(_emit_assume)
+def assume(truth: bool) -> int:
+    """Promise the compiler something, so that it can drop the code for the other case."""
+    assert truth
+    return truth
+
+
 def _emit_call(builder: Any, hook: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(WORD, [argument.type for argument in arguments])
     return builder.call(builder.inttoptr(hook, signature.as_pointer()), arguments)

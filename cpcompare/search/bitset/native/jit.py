@@ -73,6 +73,12 @@ def inline(function: Function) -> Function:
     return compiled
 
 
+def macro(function: Function) -> Function:
+    """As `inline`, but copied before any optimising, which would drop an assumption that has no use yet."""
+    compiled: Function = _compile(function, inline="always")
+    return compiled
+
+
 def compile_entry(function: Callable[..., int], state: Any) -> Any:
     """A C function of a record and two integers. It is cached on disk with all that it calls."""
     signature = types.int64(state._numba_type_, types.int64, types.int64)
