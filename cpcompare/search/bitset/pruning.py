@@ -4,13 +4,13 @@ from cpcompare.search.bitset.backjumping import blame_on_assignment, clear_reaso
 from cpcompare.search.bitset.constraints.dispatch import filter_by
 from cpcompare.search.bitset.domains import enqueue, is_empty, size, write
 from cpcompare.search.bitset.native.bits import bit, up
-from cpcompare.search.bitset.native.jit import inline, kernel
+from cpcompare.search.bitset.native.jit import inline, kernel, macro
 from cpcompare.search.bitset.native.lanes import CHUNK_WORDS, RANK, and_counting, narrow
 from cpcompare.search.bitset.pairs import earliest_conflict, filter_neighbours, weigh_failure
 from cpcompare.search.bitset.state import NONE, Constraint, Kind, Prune, State
 
 
-@inline
+@macro
 def is_promising(s: State, depth: int, variable: int, position: int) -> bool:
     """Assign the value, and prune. The caller restores the domains."""
     s.variables[variable].position = position
@@ -159,7 +159,7 @@ def _prune_step_by_step(s: State, depth: int, variable: int) -> bool:
     return _reach_fixed_point(s, _filter_constraints_on(s, depth, variable))
 
 
-@kernel
+@macro
 def root_is_promising(s: State) -> bool:
     """Before any assignment, each constraint filters once, or under `arc` to a fixed point."""
     s.depth = s.assigned = s.group = NONE

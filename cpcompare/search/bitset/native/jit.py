@@ -74,7 +74,7 @@ def inline(function: Function) -> Function:
 
 
 def macro(function: Function) -> Function:
-    """As `inline`, but copied before any optimising, which would drop an assumption that has no use yet."""
+    """As `inline`, but never compiled on its own: that would drop its assumptions, or build all that it calls again."""
     compiled: Function = _compile(function, inline="always")
     return compiled
 
