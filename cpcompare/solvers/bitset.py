@@ -77,7 +77,7 @@ class Bitset(Solver):
 
         hooks = entries(self.cache, self.symmetry)
         if any(hook.needs_compiling for hook in hooks):
-            say("Compiling the bitset solver. This takes about ten seconds, once.")
+            say("Compiling the bitset solver. This happens once, and takes up to 15 seconds.")
         for hook in hooks:
             hook.load()
         if self.files:

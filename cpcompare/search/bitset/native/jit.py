@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, TypeVar
@@ -45,7 +44,14 @@ class _Compiler(Compiler):  # type: ignore[misc]
 
 # The kernel allocates nothing and never divides by zero, so it does without reference counts and checks.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": _Compiler}
-_compile = partial(numba.njit, no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)
+
+
+def _compile(function: Function, **options: Any) -> Any:
+    compiled = numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS, **options)
+    if hasattr(compiled, "get_call_template"):  # it would compile one more copy for each constant argument
+        template = compiled.get_call_template
+        compiled.get_call_template = lambda kinds, keywords: template(tuple(map(types.unliteral, kinds)), keywords)
+    return compiled
 
 
 def _cache_folder() -> Path | None:

@@ -14,7 +14,8 @@ from cpcompare.search.bitset.native.bits import signed
 from cpcompare.search.bitset.native.jit import primitive
 from cpcompare.search.bitset.native.records import WORD, Array
 
-LANE_WIDTHS = (16, 32, 64)
+NARROWEST_LANE = 16
+LANE_WIDTHS = (NARROWEST_LANE, 32, 64)
 CHUNK_WORDS = 4  # rows are padded to whole chunks, which are one AVX2 register or two NEON ones
 RANK_BITS = 10
 RANK = (1 << RANK_BITS) - 1
