@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable
 from functools import reduce
-from itertools import combinations, starmap
+from itertools import chain, combinations, repeat, starmap
 from typing import Any
 
 import numpy as np
@@ -154,10 +154,23 @@ def _looked_up(condition: OnVariables, values: dict[int, NDArray[Any]]) -> Any:
         truths = np.frombuffer(condition.truth, np.bool_).reshape([len(column.domain) for column in columns])
     else:
         assert isinstance(condition, Table)
-        listed = listing(condition)
-        columns = listed.variables
-        truths = np.zeros([len(column.domain) for column in columns], np.bool_)
-        places = [{ANY: slice(None)} | {value: at for at, value in enumerate(each.domain)} for each in columns]
+        columns, truths = _truths_of(condition)
+    return np.atleast_1d(truths[tuple(map(positions, columns))])
+
+
+def _truths_of(table: Table) -> tuple[list[Variable], NDArray[np.bool_]]:
+    columns, rows = list(table.operands), table.rows
+    is_simple = len(table.scope) == len(columns) > 0 and len(rows) > 0 and ANY not in chain.from_iterable(rows)
+    listed = None if is_simple else listing(table)
+    columns = listed.variables if listed else columns
+    truths = np.zeros([len(column.domain) for column in columns], np.bool_)
+    places = [{ANY: slice(None)} | {value: at for at, value in enumerate(each.domain)} for each in columns]
+    if listed:
         for row in listed.rows:
             truths[tuple(map(dict.__getitem__, places, row))] = True
-    return np.atleast_1d(truths[tuple(map(positions, columns))])
+    else:  # all rows at once
+        cells = np.array(
+            [list(map(place.get, own, repeat(-1))) for place, own in zip(places, zip(*rows, strict=True), strict=True)]
+        )
+        truths[tuple(cells[:, (cells >= 0).all(axis=0)])] = True
+    return columns, truths
