@@ -64,6 +64,8 @@ class Engine:
     def stop(self) -> None:
         for s in self.states:
             s.stop = 1
+        if self._sharing:
+            self._sharing.scout.stop = 1
 
     def _time_up(self) -> None:
         self._is_out_of_time = True
@@ -73,6 +75,8 @@ class Engine:
         usual_stack = threading.stack_size(STACK_BYTES + STACK_BYTES_A_LEVEL * 4 * math.ceil(self._tables.size / 4))
         with ThreadPoolExecutor(len(self.states)) as pool:
             try:
+                if self._sharing:
+                    pool.submit(self._sharing.choose_depth).result()  # there, for the deep stack
                 list(pool.map(self._work, self.states))
             finally:
                 self.stop()

@@ -1,23 +1,51 @@
 """Splits the tree among threads. Each walks its top levels, and searches below the nodes that it reaches first."""
 
 import threading
+from collections import Counter
 
 from cpcompare.search.bitset.counting import Counting
 from cpcompare.search.bitset.hooks import Hook
 from cpcompare.search.bitset.native.bits import ALL
 from cpcompare.search.bitset.native.records import column
 from cpcompare.search.bitset.search import search
-from cpcompare.search.bitset.state import NONE, State, Variable
+from cpcompare.search.bitset.state import NONE, Event, State, Variable
 
 SUBTREES_A_THREAD = 24  # enough that the last one to finish holds the others up only briefly
 
 
 class Sharing:
     def __init__(self, counting: Counting, threads: int) -> None:
-        self._size = counting.tables.size
+        self._counting, self._size = counting, counting.tables.size
+        self._subtrees = SUBTREES_A_THREAD * threads
         self._taken: set[tuple[int, bytes]] = set()
         self._lock = threading.Lock()
-        self.depth = _depth_with(SUBTREES_A_THREAD * threads, counting)
+        self._look = Hook(self._end_at_a_wide_level)
+        self._widths: Counter[int] = Counter()
+        self.scout = counting.tables.state(**counting.fields(threads=self._subtrees), on_node=self._look.address)
+        self.depth = 0
+
+    def choose_depth(self) -> None:
+        """A level with enough promising nodes in the first subproblem, or else the last one above the leaves."""
+        s, turn_back = self.scout, Hook(_blame_everything)
+        first_row, _ = next(iter(self._counting.roots()))
+        while self.depth < self._size - 1 and not s.stop:
+            depth = min(self.depth + 1 + self.depth // 8, self._size - 1)
+            self._counting.tables.reset(s, first_row)
+            self._widths.clear()
+            s.last_depth = s.shared_depth = s.watched_depth = depth
+            s.handover = turn_back.address
+            search(s, 0, NONE)
+            self.depth = s.last_depth
+            if not 0 < self._widths[self.depth] < self._subtrees:
+                break
+
+    def _end_at_a_wide_level(self, s: State, depth: int, event: int) -> int:
+        """The scout takes several levels at a time, and the tree may grow exponentially within those."""
+        if event == Event.ENTERED:
+            self._widths[depth + 1] += 1
+            if self._widths[depth + 1] == self._subtrees:
+                s.last_depth = s.watched_depth = min(s.last_depth, depth + 1)
+        return 0
 
     def search(self, s: State, subproblem: int) -> None:
         own = s.last_depth, s.handover
@@ -49,18 +77,3 @@ def _blame_everything(s: State, *_: int) -> int:
     for word in range(s.blame_words):
         s.reason[word] = ALL
     return 0
-
-
-def _depth_with(subtrees: int, counting: Counting) -> int:
-    """The first level with this many promising nodes in the first subproblem, if there is one above the leaves."""
-    tables, turn_back = counting.tables, Hook(_blame_everything)
-    first_row, _ = next(iter(counting.roots()))
-    s, depth = tables.state(**counting.fields(threads=subtrees)), 0
-    while depth < tables.size - 1:
-        depth = min(depth + 1 + depth // 8, tables.size - 1)
-        tables.reset(s, first_row)
-        s.last_depth, s.shared_depth, s.handover = depth, depth, turn_back.address
-        search(s, 0, NONE)
-        if not 0 < s.levels[depth - 1].promising < subtrees:
-            break
-    return depth

@@ -84,3 +84,18 @@ def test_the_audit_is_shown_solutions_and_a_time_out_leaves_a_lower_bound():
 def test_unsound_combinations_are_refused_by_name(options, named):
     with pytest.raises(InputError, match=named):
         compare("queens", [f"bitset:cache=on,{options}"])
+
+
+def test_threads_share_a_tree_that_begins_to_branch_deep_down():
+    model = Model()
+    _, chain = model.variables("given", 470, [1]), model.variables("x", 60, range(2))
+    model.add((a == 0) | (b == 0) for a, b in pairwise(chain))
+    run = audit("bitset:cache=on,threads=2", model, shown=0, time_limit=30)
+    assert (run.status, run.found) == ("complete", sum(math.comb(61 - ones, ones) for ones in range(31)))
+
+
+@pytest.mark.parametrize("n", [3, 4, 8])
+def test_idle_threads_take_nothing_from_the_saved_nodes(n):
+    model = bundled("queens", n=n)
+    plain, cached = (audit(f"bitset:order=input,threads=8,cache={on}", model, shown=0) for on in ("off", "on"))
+    assert cached.nodes + cached.figures["saved_nodes"] == plain.nodes

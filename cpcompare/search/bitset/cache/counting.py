@@ -135,13 +135,14 @@ class CachedCounting(Counting):
     def total(self, states: Sequence[State]) -> Total:
         caches: list[Cache] = [referent(s, "extension") for s in states]
         tops = [(cache.heap, cache.frames[cache.top]) for cache in caches]
-        searched = sum(
-            s.levels[depth].nodes for s, cache in zip(states, caches, strict=True) for depth in range(cache.top, s.size)
-        )
+        # A thread that reached no subtree first has used no frame, and has only walked the shared levels.
+        below_tops = range(max(cache.top for cache in caches), self.tables.size)
+        searched = sum(s.levels[depth].nodes for s in states for depth in below_tops)
+        effort = sum(naturals.as_int(heap, top.effort) for heap, top in tops)
         figures = {
             "cache_hits": sum(cache.hits for cache in caches),
             "cache_flushes": sum(cache.flushes for cache in caches),
-            "saved_nodes": sum(naturals.as_int(heap, top.effort) for heap, top in tops) - searched,
+            "saved_nodes": effort - searched if effort else 0,
         }
         solutions = sum(naturals.as_int(heap, top.count) for heap, top in tops)
         return Total(solutions, sum(top.fingerprint for _, top in tops) % PRIME, figures)
