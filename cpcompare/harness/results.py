@@ -75,7 +75,7 @@ class Result(Run):
     machine: str | None = None
     model_hash: str | None = None
     model_s: float | None = None  # of its own formulation
-    interpreted: bool = False  # a plug-in of its ran in Python, since Numba could not compile it
+    interpreted: bool = False  # it or a plug-in of its ran in Python, since Numba did not compile it
 
     # Only the pruning study measures these.
     is_rung: bool = False

@@ -1,6 +1,7 @@
 """The compiled search as a solver."""
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,6 +27,7 @@ MOST_CACHE_MB = 16_000
 class Bitset(Solver):
     """The hand-written recursive backtracker, compiled by Numba."""
 
+    engine = "bitset"
     distributions = ("numba",)
     also_fuzzed = ("cache=on,cache_mb=0.002",)
 
@@ -58,6 +60,10 @@ class Bitset(Solver):
         order = Order[self.order.upper().replace("-", "_")] if isinstance(self.order, str) else Order.PLUG_IN
         return Settings(Prune[self.prune.upper()], order, self.backjump, shows_neighbours=bool(self.files))
 
+    def program_versions(self) -> dict[str, str]:
+        """So that a store never answers for compiled runs with interpreted ones."""
+        return {} if os.environ.get("NUMBA_DISABLE_JIT", "0") == "0" else {"Numba's JIT": "off"}
+
     def check(self, first: bool) -> None:
         if not 1 <= self.threads <= MOST_THREADS:
             raise InputError(f"bitset: threads must be from 1 to {MOST_THREADS}")
@@ -89,10 +95,13 @@ class Bitset(Solver):
         from cpcompare.search.bitset.cache.counting import CachedCounting
         from cpcompare.search.bitset.counting import Counting
         from cpcompare.search.bitset.engine import Engine
+        from cpcompare.search.bitset.native.jit import IS_COMPILED
         from cpcompare.search.bitset.shortcuts import count_and_sample
         from cpcompare.search.bitset.symmetry.counting import symmetric_counting
         from cpcompare.search.bitset.tables import Tables
 
+        if not IS_COMPILED:
+            tally.figures["interpreted"] = "Numba is switched off"
         if not problem.variables:
             tally.count_by_depth(0)
             return without_variables(problem, tally)

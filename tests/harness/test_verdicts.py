@@ -59,6 +59,12 @@ def test_one_engine_cannot_verify_itself():
     assert instance["backtrack"].vs_fastest is None
 
 
+def test_a_subclass_cannot_verify_the_solver_that_it_extends(tmp_path):
+    mine = write(tmp_path / "mine.py", "from cpcompare.solvers.bitset import Bitset\nclass Mine(Bitset): pass")
+    instance = only_instance(unpublished(), ["bitset", mine])
+    assert (instance.verdict, instance[mine].count) == ("unverified", 3)
+
+
 def test_the_verdict_says_what_was_compared():
     both = ["backtrack", "python-constraint"]
     instances = [
@@ -66,9 +72,8 @@ def test_the_verdict_says_what_was_compared():
         only_instance(unpublished(), both, verify="counts"),
         only_instance("queens", ["backtrack"]),
     ]
-    assert [(each.verdict, each.compared) for each in instances] == [("verified", "sets")] + [
-        ("verified", "counts")
-    ] * 2
+    expected = [("verified", "sets"), ("verified", "counts"), ("verified", "counts")]
+    assert [(each.verdict, each.compared) for each in instances] == expected
     assert instances[1]["backtrack"].fingerprint is None
 
 

@@ -84,10 +84,7 @@ class PlugIns:
         self._obstacles: list[str] = []
 
     def load(self, say: Callable[[str], None]) -> None:
-        for option, plug_in in self._plug_ins.items():
-            if not IS_COMPILED:
-                self._obstacles.append("Numba is switched off")
-                continue
+        for option, plug_in in self._plug_ins.items() if IS_COMPILED else ():
             try:
                 plug_in.compile()
             except Exception as error:  # Numba has no one class for what it cannot compile

@@ -14,6 +14,7 @@ from cpcompare.solvers.base import Search, Solver, degenerate, is_degenerate, re
 class CpSat(Solver):
     """OR-Tools CP-SAT. Its search is fixed when it enumerates and auto under --first."""
 
+    engine = "cp-sat"
     node_kind = "branches"
     distributions = ("ortools",)
 

@@ -14,6 +14,7 @@ from cpcompare.solvers.base import Search, Solver, degenerate, is_degenerate, re
 class MiniZinc(Solver):
     """Any solver that an installed MiniZinc has."""
 
+    engine = "minizinc"
     node_kind = "branches"
 
     solver: str = "gecode"

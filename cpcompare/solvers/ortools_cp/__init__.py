@@ -13,6 +13,7 @@ from cpcompare.solvers.base import Search, Solver, degenerate, is_degenerate, re
 class OrToolsCp(Solver):
     """OR-Tools' original CP solver, which shares no search code with CP-SAT."""
 
+    engine = "ortools-cp"
     node_kind = "branches"
     distributions = ("ortools",)
 

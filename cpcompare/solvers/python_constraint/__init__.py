@@ -14,6 +14,7 @@ from cpcompare.solvers.base import Search, Solver, degenerate, is_degenerate, re
 class PythonConstraint(Solver):
     """The python-constraint library, in its maintained release."""
 
+    engine = "python-constraint"
     distributions = ("python-constraint2",)
 
     algorithm: Literal["backtracking", "optimized", "recursive"] = "backtracking"

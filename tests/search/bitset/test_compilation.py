@@ -36,6 +36,15 @@ def test_the_search_is_the_same_with_the_jit_off():
     assert interpreted == [f"{run.found} {run.fingerprint} {run.nodes}" for run in compiled]
 
 
+def test_a_time_with_the_jit_off_is_marked_and_answers_for_no_compiled_run(tmp_path):
+    def is_interpreted(switch):
+        arguments = ["run", "queens", "n=5", "-s", "bitset", "--db", tmp_path / "runs.db", "--format", "json"]
+        done = run_command(*arguments, env=os.environ | {"NUMBA_DISABLE_JIT": switch})
+        return json.loads(done.stdout)["instances"][0]["results"][0]["interpreted"]
+
+    assert [is_interpreted("1"), is_interpreted("0")] == [True, False]
+
+
 def test_the_first_use_says_that_it_compiles_and_the_second_does_not(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     first, second = (
