@@ -1,7 +1,5 @@
 """Estimates of a search's size and time, without the search."""
 
-import csv
-import io
 import json
 import pickle
 from collections.abc import Iterable, Mapping
@@ -25,7 +23,7 @@ from cpcompare.pruning.experiments import Estimation
 from cpcompare.pruning.methods import require_method
 from cpcompare.report import output
 from cpcompare.report.pruning.estimates import estimates_table
-from cpcompare.report.tidy import _cell
+from cpcompare.report.tidy import csv_of
 from cpcompare.search.tally import Task
 from cpcompare.solvers.registry import Contestant
 
@@ -81,9 +79,7 @@ class Estimates:
                 own = {"model": instance.model} | result.figures()
                 params = {f"param_{name}" if name in own else name: value for name, value in instance.params.items()}
                 rows.append({"model": instance.model} | params | own)
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows([rows[0], *(map(_cell, row.values()) for row in rows)])
-        return text.getvalue().removesuffix("\n")
+        return csv_of(rows)
 
 
 @any_number_of_digits()

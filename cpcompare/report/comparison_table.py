@@ -10,6 +10,7 @@ BRANCHES_MARK = "*"
 BRANCHES_NOTE = (
     f"{BRANCHES_MARK} Branches, the library's own count of decisions: not comparable with assignments tried."
 )
+INTERPRETED_MARK = " (interpreted)"
 TIE_MARK = "~"
 LEGEND = {
     "sets": "verified (sets): independent engines found the same set of solutions.",
@@ -30,9 +31,8 @@ def comparison_table(instances: list[InstanceResult]) -> Table:
         for instance in instances
         for position, result in enumerate(instance.results)
     ]
-    return Table(
-        headers, rows, text_columns=3, notes=list(legend(instances)), title="Results", group_columns=2
-    ).without_empty("spread")
+    table = Table(headers, rows, text_columns=3, notes=list(legend(instances)), title="Results", group_columns=2)
+    return table.without_empty("spread")
 
 
 def figure_headers(instances: list[InstanceResult]) -> list[str]:
@@ -55,7 +55,7 @@ def figure_cells(result: Result) -> list[str]:
         _answer(result),
         "" if result.nodes is None else at_least + nodes,
         percent(result.pruned_share) if result.is_complete else "",
-        at_least + seconds(result.time_s),
+        at_least + seconds(result.time_s) + INTERPRETED_MARK * result.interpreted,
         span(result.spread_s),
         ratio_with_interval(result.vs_fastest, TIE_MARK),
         "" if result.peak_mb is None else f"{result.peak_mb:,.1f}",

@@ -59,9 +59,8 @@ def growth_table(growth: list[Growth]) -> Table:
 
 
 def _typical_cells(typical: Typical) -> list[str]:
-    nodes = (
-        "" if typical.nodes is None else whole(round(typical.nodes)) + BRANCHES_MARK * (typical.node_kind == "branches")
-    )
+    mark = BRANCHES_MARK * (typical.node_kind == "branches")
+    nodes = "" if typical.nodes is None else whole(round(typical.nodes)) + mark
     solved = f"{typical.solved:,} of {typical.given:,}"
     return [typical.contestant, solved, nodes, seconds(typical.time_s), span(typical.spread_s)]
 

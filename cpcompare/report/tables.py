@@ -36,7 +36,7 @@ def tables(findings: Findings) -> list[Table]:
         notes.append(
             f"Brackets hold {CONFIDENCE:.0%} confidence intervals; {TIE_MARK} marks a ratio within the noise of 1."
         )
-    faults = list(_faults(findings.instances))
+    faults = list(fault_notes(findings.instances))
     if len(faults) > MOST_NOTES:
         faults[MOST_NOTES:] = [f"There are {len(faults) - MOST_NOTES:,} more such notes: {SEE_ALL}."]
     # The faults come last, where a terminal leaves them in sight.
@@ -55,7 +55,7 @@ def result_tables(findings: Findings) -> list[Table]:
     return [comparison_table(unseeded), over_seeds] if unseeded else [over_seeds]
 
 
-def _faults(instances: list[InstanceResult]) -> Iterator[str]:
+def fault_notes(instances: list[InstanceResult]) -> Iterator[str]:
     """The gravest first."""
     for instance in instances:
         for disagreement in instance.disagreements:

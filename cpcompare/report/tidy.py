@@ -14,41 +14,29 @@ if TYPE_CHECKING:
 
 INSTANCE_COLUMNS = ("verdict", "compared")
 RESULT_COLUMNS = (
-    *(
-        "solver",
-        "contestant",
-        "status",
-        "count",
-        "satisfiable",
-        "found",
-        "fingerprint",
-        "nodes",
-        "node_kind",
-        "promising",
-    ),
-    *("peak_states", "build_s", "solve_s", "time_s", "cpu_s", "repeats", "loops", "peak_mb", "message"),
+    *("solver", "contestant", "status", "count", "satisfiable", "found", "fingerprint"),
+    *("nodes", "node_kind", "promising", "checks", "efficiency", "peak_states"),
+    *("build_s", "solve_s", "time_s", "cpu_s", "interpreted", "repeats", "loops", "peak_mb", "message"),
     *("time_limit", "memory_limit_mb", "jobs", "machine", "model_hash", "model_s"),
 )
+TREE_COLUMNS = ("exhaustive_nodes", "ideal_nodes")
 NOISE_COLUMNS = ("time_min_s", "time_max_s", "ratio_to_fastest", "ratio_low", "ratio_high")
-FIXED_COLUMNS = ("model", *INSTANCE_COLUMNS, *RESULT_COLUMNS, *NOISE_COLUMNS)
+FIXED_COLUMNS = ("model", *INSTANCE_COLUMNS, *RESULT_COLUMNS, *NOISE_COLUMNS, *TREE_COLUMNS)
 
 
 def records(findings: Findings) -> list[dict[str, Any]]:
     """Every record has the same keys: the model, each parameter of any model, then the figures."""
     names = dict.fromkeys(name for instance in findings.instances for name in instance.params)
     names |= dict.fromkeys(name for result in findings.results for name in result.formulation)
+    headers = {name: f"param_{name}" if name in FIXED_COLUMNS else name for name in names}
     return [
         {
             "model": instance.model,
-            **{
-                f"param_{name}" if name in FIXED_COLUMNS else name: result.formulation.get(
-                    name, instance.params.get(name)
-                )
-                for name in names
-            },
+            **{header: (instance.params | result.formulation).get(name) for name, header in headers.items()},
             **{column: getattr(instance, column) for column in INSTANCE_COLUMNS},
             **{column: getattr(result, column) for column in RESULT_COLUMNS},
             **dict(zip(NOISE_COLUMNS, _noise(result), strict=True)),
+            **{column: getattr(instance, column) for column in TREE_COLUMNS},
         }
         for instance in findings.instances
         for result in instance.results
@@ -56,11 +44,13 @@ def records(findings: Findings) -> list[dict[str, Any]]:
 
 
 def as_csv(findings: Findings) -> str:
-    rows = records(findings)
+    return csv_of(records(findings)) if findings.results else ",".join(FIXED_COLUMNS)
+
+
+def csv_of(rows: list[dict[str, Any]]) -> str:
+    """The rows all have the first one's keys."""
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(rows[0] if rows else FIXED_COLUMNS)
-    writer.writerows([_cell(value) for value in row.values()] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows([rows[0], *(map(_cell, row.values()) for row in rows)])
     return text.getvalue().removesuffix("\n")
 
 
@@ -74,9 +64,8 @@ def as_dataframe(findings: Findings) -> "DataFrame":
         return pandas.Series([value.value if isinstance(value, Enum) else value for value in values])
 
     rows = records(findings)
-    return pandas.DataFrame(
-        {name: column([row[name] for row in rows]) for name in (rows[0] if rows else FIXED_COLUMNS)}
-    )
+    names = rows[0] if rows else FIXED_COLUMNS
+    return pandas.DataFrame({name: column([row[name] for row in rows]) for name in names})
 
 
 def _noise(result: Result) -> tuple[float | None, ...]:

@@ -3,6 +3,7 @@ import io
 
 from cpcompare.harness.findings import Findings
 from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
+from cpcompare.report.comparison_table import comparison_table
 from cpcompare.report.numbers import seconds
 from cpcompare.report.table import Table
 from cpcompare.report.tidy import as_csv
@@ -25,6 +26,16 @@ def test_csv_holds_no_formula_and_keeps_a_parameter_apart_from_a_figure():
     )
     (row,) = csv.DictReader(io.StringIO(as_csv(Findings({}, [instance]))))
     assert (row["model"], row["param_count"], row["count"]) == ("'=1+1", "-3", str(2**70))
+
+
+def test_an_interpreted_time_is_marked_and_csv_has_the_figures_of_the_pruning_study():
+    figures = {"solve_s": 2.0, "interpreted": True, "checks": 7, "efficiency": 0.5}
+    result = Result(solver="s", contestant="s", node_kind="assignments", status=Status.COMPLETE, **figures)
+    sizes = {"exhaustive_nodes": 84, "ideal_nodes": 9}
+    instance = InstanceResult(model="m", params={}, verdict="unverified", compared=None, results=[result], **sizes)
+    (row,) = csv.DictReader(io.StringIO(as_csv(Findings({}, [instance]))))
+    assert all(row[name] == str(value) for name, value in (figures | sizes).items())
+    assert "2.00 s (interpreted)" in comparison_table([instance]).text()
 
 
 def test_times_have_three_digits():

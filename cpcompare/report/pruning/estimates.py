@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from cpcompare.harness.statistics import CONFIDENCE
 from cpcompare.pruning.estimates import Estimate, EstimatedInstance
+from cpcompare.report.comparison_table import INTERPRETED_MARK
 from cpcompare.report.numbers import counted, seconds
 from cpcompare.report.pruning.numbers import rounded, with_interval
 from cpcompare.report.table import Table
@@ -33,7 +34,7 @@ def _rows(result: Estimate) -> Iterator[list[str]]:
         yield [name, "none met", ""] if is_unseen else [name, *with_interval(mean.value, mean.low, mean.high)]
     if result.pace is not None:
         time, low, high = (_duration(result.seconds(nodes)) for nodes in vars(sample.nodes).values())
-        yield ["time" + " (interpreted)" * result.interpreted, time, f"{low} to {high}" if low != high else ""]
+        yield ["time" + INTERPRETED_MARK * result.interpreted, time, f"{low} to {high}" if low != high else ""]
 
 
 def _duration(time: Fraction | None) -> str:

@@ -9,11 +9,11 @@ from cpcompare.harness.findings import Findings
 from cpcompare.harness.results import InstanceResult, Result, Status
 from cpcompare.harness.statistics import CONFIDENCE
 from cpcompare.pruning.figures import Rung, rungs_of
-from cpcompare.report.comparison_table import BRANCHES_MARK, BRANCHES_NOTE, LEGEND
+from cpcompare.report.comparison_table import BRANCHES_MARK, BRANCHES_NOTE, INTERPRETED_MARK, LEGEND
 from cpcompare.report.numbers import percent, seconds, significant, whole
 from cpcompare.report.pruning.numbers import exact, factor, rounded, with_interval
 from cpcompare.report.table import Table
-from cpcompare.report.tables import _faults
+from cpcompare.report.tables import fault_notes
 
 MOST_DEPTHS = 30
 MOST_GROUPS = 4  # side by side in a table by depth
@@ -36,7 +36,7 @@ def study_tables(findings: Findings) -> list[Table]:
         ]
         tables[-1].notes.append("A sweep shows only its ladders: --format json has the rest.")
     # The faults come last, where a terminal leaves them in sight.
-    tables[-1].notes.extend([*findings.caveats, *_faults(findings.instances)])
+    tables[-1].notes.extend([*findings.caveats, *fault_notes(findings.instances)])
     return tables
 
 
@@ -78,7 +78,7 @@ def _figures(rung: Rung, instance: InstanceResult) -> list[str]:
         whole(result.checks),
         whole(instance.ideal_nodes) if result.profile and result.profile.in_declared_order else "",
         _share(result.efficiency),
-        bound(seconds(result.time_s)) + " (interpreted)" * result.interpreted,
+        bound(seconds(result.time_s)) + INTERPRETED_MARK * result.interpreted,
     ]
 
 
