@@ -10,8 +10,8 @@ from cpcompare.harness.environment import Site
 from cpcompare.harness.experiments import Experiment
 from cpcompare.harness.plan import Protocol
 from cpcompare.harness.provenance import digest_of_files, with_its_imports
-from cpcompare.parameters import REQUIRED, as_text, assignments, parameters_of
-from cpcompare.solvers.registry import NAME_AND_OPTIONS, Contestant, find_solver
+from cpcompare.parameters import REQUIRED, as_text, parameters_of
+from cpcompare.solvers.registry import Contestant, find_solver, split_label
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Entrant:
     def _options(self) -> dict[str, Any]:
         parameters = parameters_of(type(self.contestant.solver)).values()
         defaults = {each.name: as_text(each.default) for each in parameters if each.default is not REQUIRED}
-        return defaults | _parts(self.label)[1]
+        return defaults | split_label(self.label)[1]
 
 
 def entrant(label: str, folder: Path = Path()) -> Entrant:
@@ -70,13 +70,6 @@ def relocated(label: str, locate: Callable[[str], Path]) -> str:
     def moved(word: str) -> str:
         return str(locate(word)) if word.endswith(".py") else word
 
-    name, options = _parts(label)
+    name, options = split_label(label)
     listed = ",".join(f"{option}={moved(value)}" for option, value in options.items())
     return f"{moved(name)}:{listed}".removesuffix(":")
-
-
-def _parts(label: str) -> tuple[str, dict[str, str]]:
-    parts = NAME_AND_OPTIONS.fullmatch(label)
-    assert parts, "the pattern matches any text"
-    name, listed = parts.groups("")
-    return name, assignments(filter(None, listed.split(",")), "option")

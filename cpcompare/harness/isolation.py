@@ -150,10 +150,9 @@ class Workers:
                 case None:
                     peak_mb = max(peak_mb, (process.resident_bytes() - resident) / MEGABYTE)
         process.kill()
-        is_over = peak_mb > memory_limit_mb
-        status, message = (
-            (Status.MEMORY, _over(memory_limit_mb)) if is_over else (Status.TIMEOUT, "it had to be killed")
-        )
+        status, message = Status.TIMEOUT, "it had to be killed"
+        if peak_mb > memory_limit_mb:
+            status, message = Status.MEMORY, _over(memory_limit_mb)
         yield Run(status=status, found=found, solve_s=elapsed, peak_mb=peak_mb, message=message)
 
     def _receive(self, process: WorkerProcess) -> object | None:

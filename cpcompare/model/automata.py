@@ -1,7 +1,7 @@
 """Finite automata, for the `regular` constraint."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,10 @@ class Automaton:
             if (state := self.moves[state].get(value)) is None:  # type: ignore[index]
                 return False
         return state in self.accepting
+
+    def successors(self, values: Sequence[Any]) -> list[list[int]]:
+        """The next state for each state and value, with one more state after the last, which rejects."""
+        return [[move.get(value, len(self.moves)) for value in values] for move in (*self.moves, {})]
 
 
 def determinise(

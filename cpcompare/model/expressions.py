@@ -206,9 +206,9 @@ class Variable(Expression):
         return self.index, self.name, self.domain
 
     def can_be(self, value: Value) -> bool:
-        return value in (
-            self.domain if self.holds_text or isinstance(value, str) else self.values_between(value, value)
-        )
+        if self.holds_text or isinstance(value, str):
+            return value in self.domain
+        return bool(self.values_between(value, value))
 
     def values_between(self, low: int, high: int) -> Sequence[int]:
         """Its integers from `low` to `high` inclusive."""

@@ -46,6 +46,11 @@ class Problem:
     def conditions(self) -> list[Condition]:
         return [constraint.condition for constraint in self.constraints]
 
+    @property
+    def groups(self) -> list[str]:
+        """In the order of first use."""
+        return list(dict.fromkeys(constraint.group for constraint in self.constraints))
+
     def decode(self, values: Sequence[int]) -> tuple[Value, ...]:
         """A solution in the model's own values."""
         return tuple(map(self.strings.get, values, values)) if self.strings else tuple(values)

@@ -141,13 +141,9 @@ def _looked_up(condition: OnVariables, values: dict[int, NDArray[Any]]) -> Any:
         return np.arange(len(variable.domain)).reshape(values[variable.index].shape)
 
     if isinstance(condition, Regular):
-        moves = [*condition.automaton.moves, {}]  # the last state rejects
         state = np.zeros(1, np.int64)
         for letter in condition.operands:
-            following = np.array(
-                [[move.get(value, len(moves) - 1) for value in letter.domain] for move in moves], np.int64
-            )
-            state = following[state, positions(letter)]
+            state = np.array(condition.automaton.successors(letter.domain), np.int64)[state, positions(letter)]
         return np.isin(state, list(condition.automaton.accepting))
     if isinstance(condition, Predicate):
         columns = list(condition.operands)

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from functools import reduce
+from itertools import accumulate
+from operator import mul
 
 from cpcompare.harness.anatomy import Profile
 from cpcompare.harness.experiments import Experiment
@@ -22,9 +23,7 @@ class Outline(Experiment):
     needs_answer = False
 
     def build(self, problem: Problem, tally: Tally) -> Search:
-        tally.figures["exhaustive_nodes"] = reduce(
-            lambda below, each: len(each) * (1 + below), problem.domains[::-1], 0
-        )
+        tally.figures["exhaustive_nodes"] = sum(accumulate(map(len, problem.domains), mul))
         return lambda: None
 
 
@@ -70,7 +69,7 @@ class Ablations(Probing):
     def examine(self, problem: Problem, tally: Tally) -> None:
         from cpcompare.pruning.ablation import ablate
 
-        groups = list(dict.fromkeys(constraint.group for constraint in problem.constraints))
+        groups = problem.groups
         done = tally.figures["ablation"] = []
         tally.on_time_up = lambda: None  # each group keeps to its own share of the time
         for position, group in enumerate(groups):

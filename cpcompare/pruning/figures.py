@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
 
 from cpcompare.harness.results import InstanceResult, Result
 
@@ -19,11 +18,6 @@ class Rung:
     @property
     def nodes_by_depth(self) -> list[int] | None:
         return self.result.depths.nodes if self.result.depths and self.result.is_complete else None
-
-    @property
-    def branching_by_depth(self) -> list[float | None]:
-        """The nodes of each depth for each node of the one above."""
-        return [ours / above if above else None for above, ours in pairwise([1, *(self.nodes_by_depth or [])])]
 
     @property
     def effective_branching(self) -> float | None:
@@ -55,8 +49,7 @@ def _climb(instance: InstanceResult) -> Iterator[Rung]:
     before, is_bound = instance.exhaustive_nodes, False
     for number, result in enumerate((each for each in instance.results if each.is_rung), 1):
         nodes = result.nodes if result.node_kind == "assignments" else None
-        yield Rung(
-            number, result, Fraction(before, nodes) if before and nodes and result.is_complete else None, is_bound
-        )
+        saved = Fraction(before, nodes) if before and nodes and result.is_complete else None
+        yield Rung(number, result, saved, is_bound)
         if nodes is not None:
             before, is_bound = nodes, not result.is_complete

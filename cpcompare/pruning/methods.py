@@ -37,7 +37,7 @@ class Method:
         from cpcompare.search.bitset.tables import Tables
 
         if self.tests_at_the_leaves:
-            changes["late"] = {constraint.group for constraint in problem.constraints}
+            changes["late"] = set(problem.groups)
         return Tables(problem, replace(self.bitset.settings, **changes))
 
     def engine(self, tables: "Tables", tally: Tally, hooks: Mapping[str, "Hook"] | None = None) -> "Engine":

@@ -26,8 +26,6 @@ SOLVERS: dict[str, type[Solver]] = {
 EXTERNAL_SOLVERS: dict[str, type[Solver]] = {"minizinc": MiniZinc}  # these need a program that pip does not install
 ENTRY_POINT_GROUP = "cpcompare.solvers"
 DEFAULT_SOLVERS = ("backtrack", "bitset", "python-constraint", "cp-sat")
-
-
 NAME_AND_OPTIONS = re.compile(r"\s*([^=]*\.py|[^:]*?)\s*(?::(.*))?", re.DOTALL)
 
 
@@ -46,16 +44,21 @@ class Contestant:
         return self.solver.engine or (str(self.path.resolve()) if self.path else self.name)
 
 
-def find_solver(label: str) -> Contestant:
+def split_label(label: str) -> tuple[str, dict[str, str]]:
+    """The solver's name, and its options as they were typed."""
     parts = NAME_AND_OPTIONS.fullmatch(label)
     assert parts, "the pattern matches any text"
     name, listed = parts.groups("")
+    return name, assignments(filter(None, listed.split(",")), "option")
+
+
+def find_solver(label: str) -> Contestant:
+    name, given = split_label(label)
     kind = solver_class(name)
     if advice := kind.missing():
         raise InputError(advice)
     with running(_path(name) or Path(), name):
         parameters = parameters_of(kind)
-        given = assignments(filter(None, listed.split(",")), "option")
         refuse_misfits(parameters, given, "option")
         return Contestant(label, name, kind(**{option: parameters[option].parse(given[option]) for option in given}))
 

@@ -1,8 +1,8 @@
 """Comparisons with figures chosen by the test, ranked as the harness ranks them."""
 
 from cpcompare import Comparison
+from cpcompare.harness.ranking import rank
 from cpcompare.harness.results import InstanceResult, Result, Status, Verdict
-from cpcompare.harness.verify import _rank
 
 AWKWARD = ["<script>alert(1)</script>", "_a & b_ 50% $x$ #{\\}", "=1|2", "여왕 문제"]
 
@@ -18,7 +18,7 @@ def stopped(solver, status=Status.TIMEOUT, **more):
 
 
 def instance(*results, model="m", verdict=Verdict.VERIFIED, **params):
-    fastest, winner = _rank(results) if verdict is Verdict.VERIFIED else (None, None)
+    fastest, winner = rank(results) if verdict is Verdict.VERIFIED else (None, None)
     return InstanceResult(
         model=model,
         params=params,

@@ -54,9 +54,8 @@ class Store:
             for setup in setups:
                 identity = (setup_identity(setup),)
                 sql.execute("INSERT OR IGNORE INTO setups (identity) VALUES (?)", identity)
-                (self._setup_rows[id(setup)],) = sql.execute(
-                    "SELECT id FROM setups WHERE identity = ?", identity
-                ).fetchone()
+                (row,) = sql.execute("SELECT id FROM setups WHERE identity = ?", identity).fetchone()
+                self._setup_rows[id(setup)] = row
         self._invocation = invocation
         stored_setups = {id(entry.setup): entry.setup for entry in self._stored}
         wanted = {key: id(setup) for key, stored in stored_setups.items() for setup in setups if setup == stored}
@@ -124,9 +123,8 @@ class Store:
             " ON CONFLICT (instance, setup) DO UPDATE SET invocation = excluded.invocation",
             (instance, setup, self._invocation),
         )
-        return int(
-            sql.execute("SELECT id FROM entries WHERE (instance, setup) = (?, ?)", (instance, setup)).fetchone()[0]
-        )
+        (row,) = sql.execute("SELECT id FROM entries WHERE (instance, setup) = (?, ?)", (instance, setup)).fetchone()
+        return int(row)
 
     @contextmanager
     def _writing(self) -> Iterator[Connection]:

@@ -130,11 +130,8 @@ def _layers_allow(s: State, depth: int, variable: int) -> bool:
     weigh_failure(s, variable, s.smallest)
     for link in links:  # again, to find the group that empties a domain first
         s.group = s.links[link].group
-        if (
-            0
-            <= narrow(memory, source, row, s.supports, first + s.group * stride, s.words, s.lane_width, variable)
-            <= RANK
-        ):
+        key = narrow(memory, source, row, s.supports, first + s.group * stride, s.words, s.lane_width, variable)
+        if 0 <= key <= RANK:
             break
         source = row
     return False

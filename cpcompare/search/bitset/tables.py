@@ -24,7 +24,7 @@ class Tables:
     def __init__(self, problem: Problem, settings: Settings, fingerprint: Fingerprint | None = None) -> None:
         self.problem, self.settings = problem, settings
         self.size = len(problem.variables)
-        self.groups = list(dict.fromkeys(constraint.group for constraint in problem.constraints))
+        self.groups = problem.groups
         layers = max(1, len(self.groups)) if settings.attributes else 1
         self.literals = sum(map(len, problem.domains))
         layout = Layout(problem.domains, settings.may_use_lanes)

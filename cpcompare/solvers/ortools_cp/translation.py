@@ -1,8 +1,6 @@
 """States a problem with the original CP solver's own expressions, which are cheaper than helper variables."""
 
-import math
 from collections.abc import Sequence
-from itertools import product
 from typing import Any
 
 from ortools.constraint_solver import pywrapcp
@@ -30,7 +28,6 @@ from cpcompare.model.forms import Linear, Listing, linear
 from cpcompare.model.problem import Problem
 from cpcompare.search.integers import refuse_large_numbers
 
-LARGEST_COMPLEMENT = 1_000_000
 REIFIED = {
     Relation.EQ: "IsEqual",
     Relation.NE: "IsDifferent",
@@ -67,12 +64,8 @@ class Translation:
 
     def _require_rows(self, table: Listing) -> None:
         """The solver has tables of allowed rows only."""
-        columns, domains = self._variables(table.variables), [variable.domain for variable in table.variables]
-        if table.allowed:
-            self.solver.Add(self.solver.AllowedAssignments(columns, table.rows))
-        elif math.prod(map(len, domains)) <= LARGEST_COMPLEMENT:
-            forbidden = set(table.rows)
-            rows = [row for row in product(*domains) if row not in forbidden]
+        columns = self._variables(table.variables)
+        if (rows := table.allowed_rows()) is not None:
             self.solver.Add(self.solver.AllowedAssignments(columns, rows) if rows else self.solver.FalseConstraint())
         else:
             for row in table.rows:

@@ -33,9 +33,8 @@ def add(heap: Array[int], target: int, source: int) -> None:
     place = carry = 0
     while place < heap[source] or carry:
         place += 1
-        carry += (heap[target + place] if place <= heap[target] else 0) + (
-            heap[source + place] if place <= heap[source] else 0
-        )
+        carry += heap[target + place] if place <= heap[target] else 0
+        carry += heap[source + place] if place <= heap[source] else 0
         heap[target + place] = carry & DIGIT
         carry >>= DIGIT_BITS
     heap[target] = max(heap[target], place)

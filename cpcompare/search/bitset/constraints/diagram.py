@@ -23,14 +23,11 @@ Moves = Callable[[Any, Variable], Iterable[tuple[Any, Hashable]]]
 
 def add_regular(layout: Layout, group: int, regular: Regular) -> None:
     automaton = regular.automaton
-    _add(
-        layout,
-        group,
-        regular.operands,
-        0,
-        lambda state, _: automaton.moves[state].items(),
-        automaton.accepting.__contains__,
-    )
+
+    def moves(state: int, _: Variable) -> Iterable[tuple[Any, Hashable]]:
+        return automaton.moves[state].items()
+
+    _add(layout, group, regular.operands, 0, moves, automaton.accepting.__contains__)
 
 
 def add_listing(layout: Layout, group: int, table: Listing) -> None:
@@ -58,9 +55,8 @@ def _add(
     layers: list[dict[Hashable, dict[Hashable, int]]] = []  # each node's successors, with the values that lead there
     states: Iterable[Hashable] = [root]
     for column in columns:
-        bits = {value: 1 << position for position, value in enumerate(column.domain)} | {
-            ANY: 2 ** len(column.domain) - 1
-        }
+        bits: dict[Any, int] = {value: 1 << position for position, value in enumerate(column.domain)}
+        bits[ANY] = 2 ** len(column.domain) - 1
         layers.append({state: defaultdict(int) for state in states})
         for state, edges in layers[-1].items():
             for value, successor in moves(state, column):

@@ -120,12 +120,12 @@ def _look_up(layout: Layout, entries: Any) -> list[int]:
 
 def _walk(layout: Layout, regular: Regular) -> list[int]:
     """The state after each letter is looked up from the state before it."""
-    moves = [*regular.automaton.moves, {}]  # the last state rejects
+    automaton = regular.automaton
     code: list[int] = [Op.NUMBER, 0]
     for letter in regular.operands:
-        following = [move.get(value, len(moves) - 1) for move in moves for value in letter.domain]
+        following = [state for row in automaton.successors(letter.domain) for state in row]
         code += [*_next_digit(letter), *_look_up(layout, following)]
-    return [*code, *_look_up(layout, [int(state in regular.automaton.accepting) for state in range(len(moves))])]
+    return [*code, *_look_up(layout, [int(state in automaton.accepting) for state in range(len(automaton.moves) + 1)])]
 
 
 @inline

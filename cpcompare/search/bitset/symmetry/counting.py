@@ -30,9 +30,8 @@ def symmetric_counting(tables: Tables) -> Counting:
 
     mappings = [image for each in symmetries if isinstance(each, Mapping) for image in _generators(each, prover.firsts)]
     group = generated_by(mappings, tables.literals)
-    widest = max(
-        (each for each in symmetries if isinstance(each, Interchange)), key=lambda each: each.values, default=None
-    )
+    interchanges = (each for each in symmetries if isinstance(each, Interchange))
+    widest = max(interchanges, key=lambda each: each.values, default=None)
     if widest and math.factorial(min(widest.values, 20)) > len(group):
         return ValueCounting(tables, widest, prover.firsts)
     return GroupCounting(tables, group, prover.owners, prover.conflicts()) if len(group) > 1 else Counting(tables)

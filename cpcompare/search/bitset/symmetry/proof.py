@@ -162,9 +162,8 @@ def _written(expression: Expression, renamed: list[tuple[int, dict[int, int]]]) 
         return expression.value
     operands = [_written(operand, renamed) for operand in expression.operands]
     is_equality = isinstance(expression, Comparison) and expression.relation in (Relation.EQ, Relation.NE)
-    if (is_equality or isinstance(expression, AllDifferent)) and all(
-        isinstance(each, Variable) for each in expression.operands
-    ):
+    are_variables = all(isinstance(each, Variable) for each in expression.operands)
+    if are_variables and (is_equality or isinstance(expression, AllDifferent)):
         of_each = [renamed[operand.scope[0]][1] for operand in expression.operands]
         if all(each == of_each[0] for each in of_each):  # equality does not notice that all values change alike
             operands = [(index, frozenset()) for index, _ in operands]
