@@ -25,11 +25,11 @@ class Sharing:
         self.depth = 0
 
     def choose_depth(self) -> None:
-        """A level with enough promising nodes in the first subproblem, or else the last one above the leaves."""
+        """The first level with enough promising nodes in the first subproblem, if there is one above the leaves."""
         s, turn_back = self.scout, Hook(_blame_everything)
         first_row, _ = next(iter(self._counting.roots()))
         while self.depth < self._size - 1 and not s.stop:
-            depth = min(self.depth + 1 + self.depth // 8, self._size - 1)
+            depth = min(2 * self.depth + 1, self._size - 1)
             self._counting.tables.reset(s, first_row)
             self._widths.clear()
             s.last_depth = s.shared_depth = s.watched_depth = depth
@@ -45,6 +45,7 @@ class Sharing:
             self._widths[depth + 1] += 1
             if self._widths[depth + 1] == self._subtrees:
                 s.last_depth = s.watched_depth = min(s.last_depth, depth + 1)
+                s.stop |= depth == self.depth  # the levels above it are known to be narrow
         return 0
 
     def search(self, s: State, subproblem: int) -> None:
