@@ -9,8 +9,8 @@ COUNTS = (
 
 def build(n: int = 8) -> Model:
     """Mark one square in each row and column of an n x n grid so that no two pairs of marks have the same offset."""
-    if n < 1:
-        raise ValueError("n must be 1 or more")
+    if not 1 <= n <= 1000:  # there is a term for each pair of rows
+        raise ValueError("n must be from 1 to 1,000")
     model = Model()
     p = model.variables("p", n, range(1, n + 1))
     model.add(all_different(p), name="distinct")

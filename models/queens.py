@@ -19,6 +19,8 @@ def build(n: int = 8, form: Literal["rows", "squares"] = "rows") -> Model:
     """
     if n < 0:
         raise ValueError("n must be 0 or more")
+    if form == "squares" and n > 84:
+        raise ValueError("form=squares takes n up to 84: past that it needs more than 1,000,000 constraints")
     return by_rows(n) if form == "rows" else by_squares(n)
 
 

@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from cpcompare import InputError
 from cpcompare.formats.registry import find_source
 from tests.helpers import audit, bundled
 
@@ -45,3 +46,9 @@ def test_permutation_rules_combine():
         expected = [p for p in arrangements if all(rules[name](p, value) for name, value in chosen.items())]
         assert audit("backtrack", model).solutions == expected
         assert set(model.groups) == {"distinct", *chosen}
+
+
+@pytest.mark.parametrize(("name", "params"), [("costas", {"n": 5000}), ("queens", {"n": 400, "form": "squares"})])
+def test_a_size_that_would_fill_the_memory_is_refused_unbuilt(name, params):
+    with pytest.raises(InputError, match=r"n must be from|takes n up to"):
+        find_source(name).only_instance(params)
