@@ -3,7 +3,7 @@ from itertools import pairwise, product
 from cpcompare import Model, all_different, table
 
 
-def build(rows: int = 5, columns: int = 5) -> Model:
+def build(rows: int = 4, columns: int = 5) -> Model:
     """Open knight's tours."""
     squares = list(product(range(rows), range(columns)))
     numbered = product(enumerate(squares), repeat=2)

@@ -1,7 +1,7 @@
 from cpcompare import Model
 
 
-def build(n: int = 17, boxes: int = 4) -> Model:
+def build(n: int = 13, boxes: int = 4) -> Model:
     """Put 1..n into boxes so that none holds x, y and x + y."""
     model = Model()
     box = [None, *model.variables("box", n, range(boxes))]
