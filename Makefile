@@ -7,7 +7,7 @@ run: .venv/has-cpcompare
 	$(BIN)/cpcompare run
 
 test: .venv/has-test
-	$(BIN)/pytest -n auto -q
+	$(BIN)/pytest -n auto --dist worksteal -q
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
@@ -41,8 +41,9 @@ clean:
 .venv/has-cpcompare: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/cpcompare solve queens n=1 -s bitset >/dev/null  # compiles it
 	touch $@
 
 .venv/has-%: .venv/has-cpcompare
-	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[$*]'
 	touch $@

@@ -19,8 +19,8 @@ CREATE TABLE instances (
     identity TEXT NOT NULL UNIQUE,
     details TEXT NOT NULL
 );
-INSERT INTO "instances" VALUES(1,'{"name":"queens","params":{"n":4},"source_hash":"5e0a710ca290efa7992a2ba27a182fa5","model_hash":"75011f3b5015cc7ff7f74b332698afa2"}','{"known_count":2,"model_s":0.0004340399996181077,"path":"queens.py","inputs":{"/tmp/trees/studies/models/__init__.py":"31945f3c0e0deb8be3362e949d133621"}}');
-INSERT INTO "instances" VALUES(2,'{"name":"queens","params":{"n":9},"source_hash":"5e0a710ca290efa7992a2ba27a182fa5","model_hash":"b52d22bd0dab0af40aa8c0a41bb6eb93"}','{"known_count":352,"model_s":0.00020299000016166246,"path":"queens.py","inputs":{"/tmp/trees/studies/models/__init__.py":"31945f3c0e0deb8be3362e949d133621"}}');
+INSERT INTO "instances" VALUES(1,'{"name":"queens","params":{"n":4},"source_hash":"5e0a710ca290efa7992a2ba27a182fa5","model_hash":"75011f3b5015cc7ff7f74b332698afa2"}','{"known_count":2,"model_s":0.0004340399996181077,"path":"queens.py","inputs":{"models/__init__.py":"31945f3c0e0deb8be3362e949d133621"}}');
+INSERT INTO "instances" VALUES(2,'{"name":"queens","params":{"n":9},"source_hash":"5e0a710ca290efa7992a2ba27a182fa5","model_hash":"b52d22bd0dab0af40aa8c0a41bb6eb93"}','{"known_count":352,"model_s":0.00020299000016166246,"path":"queens.py","inputs":{"models/__init__.py":"31945f3c0e0deb8be3362e949d133621"}}');
 CREATE TABLE invocations (
     id INTEGER PRIMARY KEY,
     started REAL NOT NULL,
