@@ -9,8 +9,9 @@ from cpcompare.harness.entries import Setup
 from cpcompare.harness.environment import Site
 from cpcompare.harness.experiments import Experiment
 from cpcompare.harness.plan import Protocol
-from cpcompare.harness.provenance import digest_of_files, with_its_imports
+from cpcompare.harness.provenance import digest_of_files, noting_files_read, with_its_imports
 from cpcompare.parameters import REQUIRED, as_text, parameters_of
+from cpcompare.solvers.bitset import Bitset
 from cpcompare.solvers.registry import Contestant, find_solver, split_label
 
 
@@ -20,6 +21,7 @@ class Entrant:
     contestant: Contestant
     files: list[Path]  # those that the label names, with their imports
     files_hash: str
+    data_hash: str  # of the files that those read as they load, or empty
     experiments: Sequence[Experiment] = ()
     is_reserve: bool = False  # it comes last, and runs only where no published count can verify the others
 
@@ -38,7 +40,7 @@ class Entrant:
             versions=site.versions[position],
             python=site.python,
             code=site.code,
-            files_hash=self.files_hash if self.files else None,
+            files_hash=self.files_hash + self.data_hash if self.files else None,
             machine=site.machine,
             host=host,
             first=protocol.first,
@@ -59,9 +61,20 @@ def entrant(label: str, folder: Path = Path()) -> Entrant:
         named.append(folder / name)
         return named[-1]
 
-    contestant = find_solver(relocated(label, located))
+    with noting_files_read() as read:
+        contestant = find_solver(relocated(label, located))
+        if isinstance(contestant.solver, Bitset):
+            contestant.solver.check(first=False)  # this loads its plug-ins
     files = [file for path in named for file in with_its_imports(path)]
-    return Entrant(label, contestant, files, digest_of_files(files))
+    data = _data_beside(named, read)
+    return Entrant(label, contestant, files, digest_of_files(files), digest_of_files(data) if data else "")
+
+
+def _data_beside(named: list[Path], read: set[str]) -> list[Path]:
+    """Not what libraries read of the system as they are imported, which may differ each time."""
+    folders = {place.resolve() for path in named for place in (path.parent, Path())} - {Path("/")}
+    paths = {Path(name).resolve() for name in read if not name.endswith(".py")}
+    return sorted(path for path in paths if path.is_file() and folders.intersection(path.parents))
 
 
 def relocated(label: str, locate: Callable[[str], Path]) -> str:

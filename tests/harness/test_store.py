@@ -91,6 +91,16 @@ def test_a_model_that_no_file_determines_is_never_answered_from_old_rows():
     assert len({study(model).results[0].fingerprint for _ in range(2)}) == 2
 
 
+def test_a_plug_in_is_run_again_when_the_data_that_it_loads_has_changed():
+    body = "BAD = int(open('bad.txt').read())\ndef test(state): return state.is_free(0) or state.value(0) != BAD"
+    solver = f"bitset:test={write(Path('idea.py'), body)}"
+    outcomes = []
+    for bad in ("9", "9", "1"):
+        Path("bad.txt").write_text(bad)
+        outcomes.append((study(solvers=[solver], params={"n": 5}).instances[0].verdict, len(rows())))
+    assert outcomes == [("verified", 2), ("verified", 2), ("mismatch", 4)]
+
+
 def test_an_edited_solver_or_plug_in_is_run_again():
     solver = """
         from cpcompare import Solver
