@@ -1,13 +1,8 @@
 """Solve one constraint model with several solvers, prove that they agree, and compare their nodes and time."""
 
-from cpcompare.api.compare import compare
-from cpcompare.api.comparison import Comparison, Interrupted
-from cpcompare.api.estimate import Estimates, estimate
-from cpcompare.api.fuzz import fuzz
-from cpcompare.api.prune import Pruning, prune
-from cpcompare.api.solve import solve
-from cpcompare.api.stored import Difference, diff, load
-from cpcompare.api.tree import Trees, tree
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from cpcompare.errors import InputError, ModelError, SolverError
 from cpcompare.formats.python_constraint import from_python_constraint
 from cpcompare.model.constraints import (
@@ -27,6 +22,37 @@ from cpcompare.model.problem import Problem
 from cpcompare.model.python_code import as_function
 from cpcompare.search.tally import Tally, Unsupported
 from cpcompare.solvers.base import Solver
+
+if TYPE_CHECKING:
+    from cpcompare.api.compare import compare
+    from cpcompare.api.comparison import Comparison, Interrupted
+    from cpcompare.api.estimate import Estimates, estimate
+    from cpcompare.api.fuzz import fuzz
+    from cpcompare.api.prune import Pruning, prune
+    from cpcompare.api.solve import solve
+    from cpcompare.api.stored import Difference, diff, load
+    from cpcompare.api.tree import Trees, tree
+else:  # a model file, a worker and `cpcompare list` need none of the harness, which takes longer to import
+    _API = {
+        "compare": ["compare"],
+        "comparison": ["Comparison", "Interrupted"],
+        "estimate": ["Estimates", "estimate"],
+        "fuzz": ["fuzz"],
+        "prune": ["Pruning", "prune"],
+        "solve": ["solve"],
+        "stored": ["Difference", "diff", "load"],
+        "tree": ["Trees", "tree"],
+    }
+
+    def __getattr__(name: str) -> object:
+        for module, names in _API.items():
+            if name in names:
+                return getattr(import_module(f"cpcompare.api.{module}"), name)
+        raise AttributeError(f"module 'cpcompare' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
+
 
 __all__ = [
     "ANY",

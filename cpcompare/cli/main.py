@@ -1,10 +1,11 @@
 """The `cpcompare` command: picks the subcommand, and turns errors into one line and an exit status."""
 
+import ast
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
-from types import ModuleType
 
 from cpcompare.cli import commands
 from cpcompare.cli.arguments import Exit, Parser, discard_output
@@ -46,19 +47,21 @@ def _dispatch(arguments: list[str]) -> int:
         case [name, *rest]:
             if name not in COMMANDS:
                 raise unknown("command", name, COMMANDS)
-            command = _command(name)
+            command = import_module(f"{commands.__name__}.{name}")
             parser = Parser(prog=f"cpcompare {name}", description=command.__doc__)
             command.configure(parser)
             return int(command.execute(parser.read(rest)))
     return Exit.DONE
 
 
-def _command(name: str) -> ModuleType:
-    return import_module(f"{commands.__name__}.{name}")
+def _summary(name: str) -> str:
+    """Read and not imported, as each command needs much of the package."""
+    source = Path(commands.__path__[0], f"{name}.py").read_bytes()
+    return str(ast.get_docstring(ast.parse(source))).partition(".")[0]
 
 
 def _overview() -> str:
-    summaries = "".join(f"  {name:<10}{str(_command(name).__doc__).partition('.')[0]}\n" for name in COMMANDS)
+    summaries = "".join(f"  {name:<10}{_summary(name)}\n" for name in COMMANDS)
     return (
         "usage: cpcompare COMMAND ...\n\n"
         "Solve one constraint model with several solvers, prove that they agree, and compare nodes and time.\n\n"

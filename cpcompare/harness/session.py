@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from cpcompare.errors import InputError
+from cpcompare.formats.instance_file import Malformed
 from cpcompare.formats.source import label
 from cpcompare.harness import plan
 from cpcompare.harness.entrants import Entrant
@@ -45,6 +46,7 @@ class Session:
         self._frontier = Frontier(protocol.skip_larger)
         self._begun: list[list[Entry]] = []
         self.environment = lanes.site.environment() | {"jobs": protocol.jobs}
+        self._unreadable: dict[Origin, InputError] = {}
         self.reused = 0
 
     @no_garbage_collection()
@@ -64,6 +66,11 @@ class Session:
                 self._lanes.cancel()
         if self._store:
             self._store.mark_reused()
+        if self._unreadable:
+            *earlier, last = self._unreadable.values()
+            for error in earlier:
+                self._progress.say(str(error))
+            raise last
 
     def _hold_all(self, contests: list[Contest], threads: ThreadPoolExecutor) -> None:
         running: set[Future[None]] = set()
@@ -73,7 +80,11 @@ class Session:
                 running = _still_running(running)
             try:
                 entries, models = self._open(contest)
-            except InputError:
+            except InputError as error:
+                if isinstance(error.__cause__, Malformed):  # one such file must not block the rest of its folder
+                    self._unreadable.setdefault(contest.origin, error)
+                    self._progress.advance()
+                    continue
                 wait(running)
                 raise
             self._begun.append(entries)

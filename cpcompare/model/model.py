@@ -27,6 +27,7 @@ class Model:
     declared: list[Variable] = field(default_factory=list, init=False)
     constraints: list[Constraint] = field(default_factory=list, init=False)
     symmetries: list[Symmetry] = field(default_factory=list, init=False)
+    _terms: int = field(default=0, init=False)
     _domain_values: int = field(default=0, init=False)
 
     def variable(self, name: str, domain: Iterable[Value]) -> Variable:
@@ -57,6 +58,8 @@ class Model:
         checked = as_condition(condition)
         self._own(_variables_in(checked))
         limits.refuse_above(limits.CONSTRAINTS, len(self.constraints) + 1, "constraints")
+        limits.refuse_above(limits.ALL_TERMS, self._terms + checked.size, "terms in all constraints together")
+        self._terms += checked.size
         self.constraints.append(Constraint(checked, name))
 
     def symmetry(self, variables: Iterable[Variable], image: Callable[[int, Any], tuple[int, Value]]) -> None:

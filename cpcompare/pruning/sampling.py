@@ -40,7 +40,9 @@ class _Sums:
 def sample(method: Method, tables: Tables, quota: Quota, seed: int, deadline: float) -> Sample:
     """Unless the deadline cuts it short, the seed and the quota decide the result."""
     prober, random = _Prober(method, tables), np.random.default_rng(seed)
-    work_a_node = tables.size * (ARC_WORK if method.bitset.prune == "arc" else 1)
+    layout = tables.layout  # a node scans the variables, and the parts of the constraints on its own
+    parts = sum(len(layout.scope(each)) * (each[3] - each[2]) for each in layout.constraints) + len(layout.sides) * 2
+    work_a_node = (tables.size + parts // tables.size) * (ARC_WORK if method.bitset.prune == "arc" else 1)
     sums = _Sums(), _Sums(), _Sums()
     made = hits = work = 0
     batch = 1

@@ -41,3 +41,8 @@ def test_solve_is_lazy():
 def test_solve_does_not_pass_off_a_partial_list_as_whole():
     with pytest.raises(TimeoutError):
         list(cpcompare.solve("queens", "brute-force", params={"n": 14}, time_limit=0.2))
+
+
+def test_every_exported_name_exists():
+    assert all(hasattr(cpcompare, name) for name in cpcompare.__all__)
+    assert not hasattr(cpcompare, "compair")

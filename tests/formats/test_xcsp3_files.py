@@ -159,6 +159,15 @@ def test_a_folder_stands_for_its_instances_and_not_its_scripts(tmp_path):
     assert [source.name for source in find_sources(tmp_path)] == ["a", "b", "more/b"]
 
 
+def test_a_refused_file_does_not_block_the_rest_of_its_folder(tmp_path):
+    for name, text in {"a": CLEAN.replace("CSP", "COP"), "b": CLEAN[:-30], "c": CLEAN}.items():
+        (tmp_path / f"{name}.xml").write_text(text, encoding="utf-8")
+    done = cpcompare("run", tmp_path, "-s", "backtrack", "--format", "csv")
+    assert done.returncode == 2
+    assert "a.xml, line" in done.stderr and "b.xml, line" in done.stderr
+    assert [row.partition(",")[0] for row in done.stdout.splitlines()] == ["model", "c"]
+
+
 def test_a_folder_without_instances_is_refused(tmp_path):
     with pytest.raises(InputError, match="has no file whose name ends in"):
         find_sources(tmp_path)

@@ -1,6 +1,7 @@
 """How kernel functions are compiled, and where the machine code is kept."""
 
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import blake2b
@@ -57,6 +58,7 @@ def _compile(function: Function, **options: Any) -> Any:
 def _cache_folder() -> Path | None:
     """Named by all the kernel's sources: Numba notices an edit only in the file of the function that it loads."""
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    sources += f"{__file__} {sys.version} {numba.__version__}".encode()  # another install's code is of no use
     folder = Path(numba.config.CACHE_DIR or user_cache_path("cpcompare")) / blake2b(sources, digest_size=8).hexdigest()
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
