@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from cpcompare.errors import InputError
+from cpcompare.neighbours import forget_neighbours, importing_from
 
 
 def load_module(path: Path) -> ModuleType:
@@ -22,6 +23,7 @@ def load_module(path: Path) -> ModuleType:
     module = ModuleType(f"cpcompare_user_{blake2b(bytes(path.resolve()), digest_size=8).hexdigest()}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses and Numba look a function's module up here
+    forget_neighbours(path.resolve().parent)
     with running(path):
         try:
             code = compile(source, str(path), "exec")
@@ -34,15 +36,11 @@ def load_module(path: Path) -> ModuleType:
 @contextmanager
 def running(path: Path, subject: str = "") -> Iterator[None]:
     """While a user's code runs it can import its neighbours, and what it prints stays out of the results."""
-    folder = str(path.resolve().parent)
-    sys.path.append(folder)
     try:
-        with redirect_stdout(sys.stderr):
+        with importing_from(path.resolve().parent), redirect_stdout(sys.stderr):
             yield
     except (Exception, SystemExit) as error:
         raise InputError(f"{subject}: " * bool(subject) + explain(error, path)) from error
-    finally:
-        sys.path.remove(folder)
 
 
 def explain(error: BaseException, path: Path | None = None) -> str:

@@ -1,0 +1,46 @@
+"""Lets a user's file import the modules beside it.
+
+Python keeps one module for each name, so a second folder's `data.py`, or an edited one, would never be read.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_homes: dict[str, Path] = {}  # the folder of each top-level module that was imported as a neighbour
+
+
+@contextmanager
+def importing_from(folder: Path) -> Iterator[None]:
+    _forget([name for name, home in _homes.items() if home != folder and _sources(name, folder)])
+    before = set(sys.modules)
+    sys.path.append(str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - before:
+            if "." not in name and (sources := _sources(name, folder)) and sources & _origins(name):
+                _homes[name] = folder
+
+
+def forget_neighbours(folder: Path) -> None:
+    """So that they are read afresh."""
+    _forget([name for name, home in _homes.items() if home == folder])
+
+
+def _sources(name: str, folder: Path) -> set[str]:
+    return {str(path) for path in (folder / f"{name}.py", folder / name) if path.exists()}
+
+
+def _origins(name: str) -> set[str]:
+    module = sys.modules.get(name)
+    return {getattr(module, "__file__", ""), *getattr(module, "__path__", ())}
+
+
+def _forget(names: list[str]) -> None:
+    for name in names:
+        del _homes[name]
+        for module in [each for each in list(sys.modules) if each.partition(".")[0] == name]:
+            del sys.modules[module]
