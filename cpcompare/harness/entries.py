@@ -61,7 +61,7 @@ class Attempt(NamedTuple):
         """Whether a run under these limits would end as this one did."""
         if self.limits == limits:
             return True
-        if self.run.status is Status.TIMEOUT:
+        if self.run.status is Status.TIMEOUT or self.run.figures.get("hurried"):
             return limits.seconds <= self.limits.seconds
         if self.run.status is Status.MEMORY:
             return limits.megabytes <= self.limits.megabytes

@@ -76,7 +76,10 @@ class Ablations(Probing):
             if not tally.seconds_left:
                 raise TimeUp
             seconds = 0.9 * tally.seconds_left / (len(groups) - position)
+            started = time.monotonic()
             done.append(asdict(ablate(self.method, problem, group, self.budget, seconds)))
+            if time.monotonic() - started > seconds / 4:  # so the time limit may have shaped its figure
+                tally.figures["hurried"] = True
 
 
 @dataclass
