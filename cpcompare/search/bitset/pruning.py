@@ -3,7 +3,7 @@
 from cpcompare.search.bitset.backjumping import blame_on_assignment, clear_reason
 from cpcompare.search.bitset.constraints.dispatch import filter_by
 from cpcompare.search.bitset.domains import enqueue, is_empty, size, write
-from cpcompare.search.bitset.native.bits import bit, up
+from cpcompare.search.bitset.native.bits import bit, count, up
 from cpcompare.search.bitset.native.jit import inline, kernel, macro
 from cpcompare.search.bitset.native.lanes import CHUNK_WORDS, RANK, and_counting, narrow
 from cpcompare.search.bitset.pairs import earliest_conflict, filter_neighbours, weigh_failure
@@ -112,28 +112,30 @@ def _layers_allow(s: State, depth: int, variable: int) -> bool:
     """The vector step, after counting what each of the variable's groups removes."""
     place, memory, source, row = s.variables[variable], s.memory, s.row, s.row + 2 * s.words
     first, stride = (place.literal + place.position) * s.words, s.literals * s.words
-    links = range(place.links, s.variables[variable + 1].links)  # sorted by group
-    for word in range(s.words):
-        own = up(place.mask ^ bit(place.position), place.shift) if word == place.word else 0
-        memory[row + word] = memory[source + word] & ~own
-    group = NONE
-    for link in links:
-        if s.links[link].group != group:
-            group, removed = s.links[link].group, 0
+    stop = s.variables[variable + 1].links  # they are sorted by group
+    removed = -count(memory[source + place.word] & up(place.mask ^ bit(place.position), place.shift))  # its own
+    group, read = NONE, source
+    for link in range(place.links, max(stop, place.links + 1)):  # with no link, layer 0 still assigns it
+        following = s.links[link].group if link < stop else 0
+        if following != group:
+            group = following
             for chunk in range(0, s.words, CHUNK_WORDS):
-                removed += and_counting(memory, row + chunk, s.supports, first + group * stride + chunk)
+                removed += and_counting(memory, read + chunk, row + chunk, s.supports, first + group * stride + chunk)
             s.removals[(depth + 1) * s.groups + group] += removed
+            removed, read = 0, row
     s.row, s.smallest = row, narrow(memory, source, row, memory, row, s.words, s.lane_width, variable)
     if not 0 <= s.smallest <= RANK:
         return True
 
     weigh_failure(s, variable, s.smallest)
-    for link in links:  # again, to find the group that empties a domain first
-        s.group = s.links[link].group
-        key = narrow(memory, source, row, s.supports, first + s.group * stride, s.words, s.lane_width, variable)
-        if 0 <= key <= RANK:
-            break
-        source = row
+    s.group = NONE
+    for link in range(place.links, stop):  # again, to find the group that empties a domain first
+        if s.links[link].group != s.group:
+            s.group = s.links[link].group
+            key = narrow(memory, source, row, s.supports, first + s.group * stride, s.words, s.lane_width, variable)
+            if 0 <= key <= RANK:
+                break
+            source = row
     return False
 
 
@@ -141,7 +143,8 @@ def _layers_allow(s: State, depth: int, variable: int) -> bool:
 def _prune_step_by_step(s: State, depth: int, variable: int) -> bool:
     s.depth = depth
     if s.lane_width:
-        return _layers_allow(s, depth, variable) and _filter_constraints_on(s, depth, variable)
+        is_allowed = _layers_allow(s, depth, variable)
+        return is_allowed and (not s.constraint_count or _filter_constraints_on(s, depth, variable))
 
     place = s.variables[variable]
     for word in range(place.words):

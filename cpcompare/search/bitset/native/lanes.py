@@ -87,12 +87,15 @@ def narrow(
     return min(keys, default=-1)
 
 
-def _emit_and_counting(builder: Any, memory: Any, target: Any, masks: Any, at: Any) -> Any:
+def _emit_and_counting(builder: Any, memory: Any, source: Any, target: Any, masks: Any, at: Any) -> Any:
     vector = ir.VectorType(ir.IntType(16), CHUNK_WORDS * 4)
-    place = builder.bitcast(builder.gep(memory, [target]), vector.as_pointer())
-    before = builder.load(place, align=8)
-    after = builder.and_(before, builder.load(builder.bitcast(builder.gep(masks, [at]), vector.as_pointer()), align=8))
-    builder.store(after, place, align=8)
+    read, written, mask = (
+        builder.bitcast(builder.gep(array, [index]), vector.as_pointer())
+        for array, index in ((memory, source), (memory, target), (masks, at))
+    )
+    before = builder.load(read, align=8)
+    after = builder.and_(before, builder.load(mask, align=8))
+    builder.store(after, written, align=8)
     counts = builder.xor(before, after)
     for name, result in (("ctpop", vector), ("vector.reduce.add", vector.element)):
         signature = ir.FunctionType(result, [vector])
@@ -102,10 +105,10 @@ def _emit_and_counting(builder: Any, memory: Any, target: Any, masks: Any, at: A
 
 
 @primitive(_emit_and_counting)
-def and_counting(memory: Array[int], target: int, masks: Array[int], at: int) -> int:
-    """AND one chunk of a row with one of masks. Returns how many bits that cleared."""
+def and_counting(memory: Array[int], source: int, target: int, masks: Array[int], at: int) -> int:
+    """Write one chunk of a row, ANDed with one of masks, to the target. Returns how many bits that cleared."""
     cleared = 0
     for word in range(CHUNK_WORDS):
-        cleared += ((memory[target + word] & ~masks[at + word]) % 2**64).bit_count()
-        memory[target + word] &= masks[at + word]
+        cleared += ((memory[source + word] & ~masks[at + word]) % 2**64).bit_count()
+        memory[target + word] = memory[source + word] & masks[at + word]
     return cleared
