@@ -14,6 +14,7 @@ def between(low, high):
 BIT, THREE, FOUR, AROUND_ZERO = between(0, 1), between(0, 2), between(0, 3), between(-2, 2)
 COLOURS = ["red", "green", "blue"]
 NO_TWO_ONES = {("a", 0): "a", ("a", 1): "b", ("b", 0): "a"}
+HAS_A_MINUS_TWO = [(0, -1, 0), (0, -2, 1), (1, -1, 1), (1, -2, 1)]
 ENDS_IN_ONE = [("any", 0, "any"), ("any", 1, "any"), ("any", 1, "end"), ("any", 1, "also")]
 
 CASES = {
@@ -53,6 +54,7 @@ CASES = {
     "table on one variable twice": ([THREE], lambda x: table([x, x], [(0, 1), (2, 2), (ANY, 1)]), 2),
     "regular": ([BIT] * 5, lambda *xs: regular(xs, NO_TWO_ONES, "a", ["a", "b"]), 13),
     "two paths for one word": ([BIT] * 3, lambda *xs: regular(xs, ENDS_IN_ONE, "any", ["end", "also"]), 4),
+    "one letter four times": ([[-2, -1]], lambda x: regular([x] * 4, HAS_A_MINUS_TWO, 0, [1]), 1),
     "strings": ([COLOURS] * 3, lambda a, b, c: [all_different([a, b, c]), a != "red"], 4),
     "strings beside numbers": ([COLOURS, FOUR], lambda a, x: a == x + 5, 0),
     "strings in a table": ([COLOURS, BIT], lambda a, x: table([a, x], [("red", ANY), ("blue", 1)]), 3),
