@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Collection
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NoReturn
@@ -16,7 +17,7 @@ from cpcompare.formats.registry import find_source
 from cpcompare.harness.findings import Findings
 from cpcompare.harness.study_file import is_study_file
 from cpcompare.parameters import assignments
-from cpcompare.report.output import FIGURE_FORMATS, FORMATS, check_destination, check_folder
+from cpcompare.report.output import ALL_EXTENSIONS, FIGURE_FORMATS, FORMATS, check_destination, check_folder
 
 
 class Exit(IntEnum):
@@ -72,7 +73,16 @@ class Parser(argparse.ArgumentParser):
         """What `deliver` needs. `read` checks the destinations, so that a slip in one does not waste a long job."""
         add = self.add_argument
         add("--format", choices=FORMATS, default="table", help="what to print (default: table)")
-        add(
+        kinds = "a report (.html, .md), tables (.tex, .txt), data (.csv, .json) or a sheet of charts (.svg, .png, .pdf)"
+        self.add_files(ALL_EXTENSIONS, kinds)
+        add("--title", help="the heading of a report")
+        add("--figures", type=Path, metavar="FOLDER", help="also write each chart into FOLDER, as a file of its own")
+        add("--figure-format", choices=FIGURE_FORMATS, default="svg", help="for --figures (default: svg)")
+
+    def add_files(self, extensions: Collection[str], kinds: str = "") -> None:
+        """`-o`, for files with these extensions."""
+        self.set_defaults(extensions=extensions)
+        self.add_argument(
             "-o",
             "--output",
             dest="outputs",
@@ -80,12 +90,8 @@ class Parser(argparse.ArgumentParser):
             default=[],
             type=Path,
             metavar="FILE",
-            help="also write FILE: a report (.html, .md), tables (.tex, .txt), data (.csv, .json) "
-            "or a sheet of charts (.svg, .png, .pdf); repeat it for more",
+            help=f"also write FILE: {kinds or ', '.join(extensions)}; repeat it for more",
         )
-        add("--title", help="the heading of a report")
-        add("--figures", type=Path, metavar="FOLDER", help="also write each chart into FOLDER, as a file of its own")
-        add("--figure-format", choices=FIGURE_FORMATS, default="svg", help="for --figures (default: svg)")
 
     def read(self, arguments: list[str]) -> argparse.Namespace:
         options, unread = self.parse_known_intermixed_args(arguments)
@@ -101,7 +107,7 @@ class Parser(argparse.ArgumentParser):
             print(self.format_help(), *map(model_help, models), sep="\n")
             self.exit()
         for path in getattr(options, "outputs", []):
-            check_destination(path)
+            check_destination(path, options.extensions)
         if getattr(options, "figures", None):
             check_folder(options.figures)
         return options

@@ -1,11 +1,10 @@
 """Estimate a search's nodes, solutions and time by random probes, without the search."""
 
 from argparse import Namespace
-from pathlib import Path
 
 from cpcompare.api.estimate import QUOTA, SOLVERS, estimate
 from cpcompare.cli.arguments import Exit, Parser, only_model
-from cpcompare.report.output import EXTENSIONS, FORMATS, check_destination
+from cpcompare.report.output import EXTENSIONS, FORMATS
 
 
 def configure(parser: Parser) -> None:
@@ -22,21 +21,10 @@ def configure(parser: Parser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="of the random probes (default: 0)")
     add("--time-limit", type=float, default=60.0, metavar="SECONDS", help="for each estimate (default: 60)")
     add("--format", choices=FORMATS, default="table", help="what to print (default: table)")
-    add(
-        "-o",
-        "--output",
-        dest="files",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help=f"also write FILE ({', '.join(EXTENSIONS)}); repeat it for more",
-    )
+    parser.add_files(EXTENSIONS)
 
 
 def execute(options: Namespace) -> Exit:
-    for path in options.files:
-        check_destination(path, EXTENSIONS)
     estimates = estimate(
         only_model(options),
         options.solver,
@@ -45,7 +33,7 @@ def execute(options: Namespace) -> Exit:
         seed=options.seed,
         time_limit=options.time_limit,
     )
-    for path in options.files:
+    for path in options.outputs:
         estimates.save(path)
     print(estimates.render(options.format))
     return Exit.SOLVER_FAILED if estimates.has_error else Exit.DONE

@@ -2,12 +2,10 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from cpcompare.api.tree import EXTENSIONS, FORMATS, OUTLINED_NODES, tree
 from cpcompare.cli.arguments import Exit, Parser, only_model
 from cpcompare.pruning.experiments import TREE_NODES
-from cpcompare.report.output import check_destination
 
 
 def configure(parser: Parser) -> None:
@@ -29,21 +27,10 @@ def configure(parser: Parser) -> None:
     )
     add("--time-limit", type=float, default=60.0, metavar="SECONDS", help="for each search (default: 60)")
     add("--format", choices=FORMATS, default="text", help="what to print (default: text)")
-    add(
-        "-o",
-        "--output",
-        dest="files",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="FILE",
-        help=f"also write FILE ({', '.join(EXTENSIONS)}); repeat it for more",
-    )
+    parser.add_files(EXTENSIONS)
 
 
 def execute(options: Namespace) -> Exit:
-    for path in options.files:
-        check_destination(path, EXTENSIONS)
     trees = tree(
         only_model(options),
         options.solver,
@@ -52,7 +39,7 @@ def execute(options: Namespace) -> Exit:
         max_nodes=options.max_nodes,
         time_limit=options.time_limit,
     )
-    for path in options.files:
+    for path in options.outputs:
         trees.save(path)
     print(trees.render(options.format))
     if trees.has_mismatch:
