@@ -21,9 +21,9 @@ NEEDED = {"minizinc": r"(?<!-o )\b\w+\.mzn|-s minizinc", "fzn-gecode": r"gecode"
 
 
 def steps(page):
-    """The blocks that are saved or run. `make` is left to the test of a fresh installation."""
+    """The blocks that are saved or run."""
     blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
-    return [block for block in blocks if block[0] or (block[1] in ("sh", "python") and not block[2].startswith("make"))]
+    return [block for block in blocks if block[0] or block[1] in ("sh", "python")]
 
 
 @pytest.mark.parametrize("page", list(filter(steps, PAGES)), ids=lambda page: page.name)
@@ -39,6 +39,7 @@ def test_the_examples_run(page, tmp_path):
             lacking |= needed
         else:
             text = re.sub(r"(?m)^cpcompare diff ", r"\g<0>--tolerance 1e9 ", text)  # or a busy machine is a regression
+            text = re.sub(r"(?m)^(.*)# exits with (\d+)$", r"\1&& exit 1 || test $? = \2", text)
             program = ["bash", "-euo", "pipefail", "-c"] if language == "sh" else [sys.executable, "-c"]
             done = subprocess.run([*program, text], cwd=tmp_path, env=environment, capture_output=True, text=True)
             assert done.returncode == 0, f"{text}\n{done.stdout}\n{done.stderr}"

@@ -1,4 +1,7 @@
-"""Has the installed PyCSP3 compile a script, in a process of its own."""
+"""Has the installed PyCSP3 compile a script, in a process of its own.
+
+Importing that library changes Python's lists, and makes it write a file at exit.
+"""
 
 import json
 import os

@@ -17,14 +17,14 @@ from cpcompare.search.propagate.user_files.terms import FIELDS
 from cpcompare.solvers.naming import find_solver
 from cpcompare.user_code.loading import load_module
 from tests.helpers import audit, bundled, write
-from tests.test_docs import ROOT, steps
+from tests.test_docs import PAGES, steps
 
 HEAD = "from cpcompare.search.propagate.interface import *\n"
 INTERPRETED = "open  # which Numba cannot compile"
 
 
 def manual(folder, name):
-    (text,) = (text for saved, _, text in steps(ROOT / "docs" / "propagators.md") if saved == name)
+    (text,) = (text for page in PAGES for saved, _, text in steps(page) if saved == name)
     return Path(write(folder / name, text))
 
 
