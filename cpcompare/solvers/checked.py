@@ -94,9 +94,8 @@ def _hurry(engine: Engine, hurried: Collection[str]) -> None:
     portfolio = engine.portfolio
     waiting: dict[str, Any] = {
         "cores": portfolio.cores,
-        "probing": portfolio.probing,
-        "alternate": portfolio.alternation,
-        "lns": portfolio.lns.periods,
+        "probing": portfolio.techniques["probing"],
+        "lns": engine.lns.periods,
     }
 
     def hurry_cuts(_: object) -> None:
@@ -104,11 +103,13 @@ def _hurry(engine: Engine, hurried: Collection[str]) -> None:
             engine.relaxation.record.root_due = 0
 
     if "lp_cuts" in hurried:
-        portfolio.on_return = hurry_cuts
+        portfolio.driver.on_return = hurry_cuts
     for name in waiting.keys() & hurried:
         if waiting[name].due != ENDLESS:
             waiting[name].due = 0 if name == "cores" else waiting[name].due // HURRY
-    portfolio.steps.is_on &= "cores" not in hurried
+    if "alternate" in hurried and engine.settings.alternate:
+        portfolio.alternation.left //= HURRY
+    portfolio.driver.steps.is_on &= "cores" not in hurried
 
 
 def referee(model: Model, seconds: float) -> Sequence[Any] | None:

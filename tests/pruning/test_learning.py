@@ -88,7 +88,7 @@ def test_a_count_that_learns_or_restarts(options):
 def test_every_technique_of_the_portfolio_is_drawn(monkeypatch):
     for module, name in (alternation, "FIRST_PERIOD"), (probing, "FIRST_PAUSE"), (cores, "LEAST_PERIOD"):
         monkeypatch.setattr(module, name, 100_000)
-    whole = is_the_whole_search(f"{PORTFOLIO},lp=off", bundled("knapsack", n=24), Goal.OPTIMUM)
+    whole = is_the_whole_search(f"{PORTFOLIO},lp=off", bundled("knapsack", n=26), Goal.OPTIMUM)
     assert {node.origin for node in whole.nodes} == set(Origin)
     assert {node.technique for node in whole.nodes} >= {"search", "alternate", "cores", "objective_steps"}
     values = [node.objective for node in whole.nodes if node.outcome is Outcome.SOLUTION]

@@ -71,7 +71,7 @@ class Recording:
     ) -> None:
         self._tally, self._most_nodes, self._hidden = tally, most_nodes, list(hidden_groups)
         self._engine = engine = solver.engine_for(problem, tally, {"on_node": Hook(self._see)})
-        engine.portfolio.on_return = self._see_return
+        engine.portfolio.driver.on_return = self._see_return
         self._search, self._analysis, self._names = (
             engine.kernel.search,
             engine.kernel.analysis,
@@ -126,17 +126,17 @@ class Recording:
     def _see_return(self, outcome: Return) -> None:
         kernel, portfolio = self._engine.kernel, self._engine.portfolio
         core = kernel.core if outcome is Return.CORE else []
-        self._pause = Pause(outcome, kernel.s.failures, portfolio.restarts, core)
+        self._pause = Pause(outcome, kernel.s.failures, portfolio.driver.restarts, core)
         if self._has_starts and not (start := self._path[0]).node.technique and kernel.s.nodes > start.before.nodes:
             start.node.technique = self._technique()  # the first to have left this root
-        if portfolio.running is portfolio.probing.figures:
+        if portfolio.driver.running is portfolio.techniques["probing"].figures:
             self._see_start(Origin.PROBING, outcome is not Return.EXHAUSTED)
             self._parents_low = kernel.low.copy()
 
     def _see_return_to_root(self, pause: Pause, is_promising: bool) -> None:
         assert self._has_starts, "this search was taken to walk one tree"
         origin = {Return.SOLUTION: Origin.SOLUTION, Return.CORE: Origin.CORE}.get(pause.outcome, Origin.RETURN)
-        is_restart = self._engine.portfolio.restarts > pause.restarts
+        is_restart = self._engine.portfolio.driver.restarts > pause.restarts
         node = self._see_start(Origin.RESTART if is_restart else origin, is_promising)
         if node and pause.core:
             node.clause = list(map(self._names.literal, pause.core))
@@ -225,7 +225,7 @@ class Recording:
         return self._groups[group]
 
     def _technique(self) -> str:
-        running = id(self._engine.portfolio.running)
+        running = id(self._engine.portfolio.driver.running)
         if running not in self._techniques:
             self._techniques[running] = next(
                 name for name, own in by_technique(self._engine).items() if id(own) == running

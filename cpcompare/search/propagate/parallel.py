@@ -115,7 +115,8 @@ class _Copy:
         engine, tally, error = self._engine, self._tally, None
         for pipe in parents_ends:  # so that it hears of the parent's death
             pipe.close()
-        sharing = engine.portfolio.sharing = Sharing(engine.kernel, self._redirect(), self._pipe.send)
+        sharing = Sharing(engine.kernel, self._redirect(), self._pipe.send)
+        engine.portfolio.techniques = {"threads": sharing} | engine.portfolio.techniques
         listener = Thread(target=self._listen, args=(sharing.received.append,), daemon=True)
         listener.start()
         engine.vary(number, LNS_PAUSES[number % len(LNS_PAUSES)])

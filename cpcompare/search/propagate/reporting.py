@@ -37,7 +37,7 @@ def report(engine: "Engine", tally: Tally) -> None:
     tally.nodes, tally.promising, figures = total("s.nodes"), total("search.promising"), tally.figures
     if engine.settings.branch is Branch.VALUES:
         tally.depths = Depths(by_depth("nodes")[1:-1].tolist(), by_depth("promising")[1:-1].tolist())
-    restarts = engine.portfolio.restarts
+    restarts = engine.portfolio.driver.restarts
     figures |= {"failures": total("s.failures"), "restarts": restarts, "propagations": total("s.propagations")}
     if engine.settings.learn:
         figures |= {"learned_clauses": total("analysis.learned"), "learned_atoms": total("analysis.learned_literals")}
@@ -52,33 +52,28 @@ def report(engine: "Engine", tally: Tally) -> None:
 
 def by_technique(engine: "Engine") -> dict[str, Figures]:
     portfolio, analysis, singleton = engine.portfolio, engine.kernel.analysis, engine.singleton
-    other, groups = portfolio.alternation.other, engine.translation.network.groups
+    driver, other, groups = portfolio.driver, portfolio.alternation.other, engine.translation.network.groups
 
     def of_group(name: Own) -> Figures:
         if name not in groups:
             return Figures()
         own = engine.kernel.s.by_group[groups[name]]
-        bounds = portfolio.bounds_by_group[groups[name]]
+        bounds = driver.bounds_by_group[groups[name]]
         return Figures(own.calls, own.removals, own.failures, bounds=bounds, seconds=own.nanoseconds / 1e9)
 
     minimising_s = analysis.minimising_nanoseconds / 1e9
     return {
-        "search": portfolio.main.figures,
+        "search": driver.main.figures,
         "learn": replace(of_group(Own.LEARN), calls=analysis.learned, seconds=analysis.nanoseconds / 1e9),
         "minimise": Figures(analysis.learned * analysis.minimises, analysis.minimised, seconds=minimising_s),
-        "restart": replace(of_group(Own.RESTART), calls=portfolio.restarts),
-        "last_conflict": Figures(portfolio.main.strategy.brancher.culprits_taken),
+        "restart": replace(of_group(Own.RESTART), calls=driver.restarts),
+        "last_conflict": Figures(driver.main.strategy.brancher.culprits_taken),
         "alternate": other.figures if other else Figures(),
-        "cores": portfolio.cores.figures,
-        **{name: Figures() for name in ("hints", "annotations", "greedy", "local_search")},
-        **{name: side.figures for name, side in portfolio.side_searches.items()},
-        "lns": portfolio.lns.figures,
-        "threads": portfolio.sharing.figures if portfolio.sharing else Figures(),
-        "probing": portfolio.probing.figures,
-        "objective_steps": portfolio.steps.figures,
+        "threads": Figures(),
+        **{name: technique.figures for name, technique in portfolio.techniques.items()},
+        "objective_steps": driver.steps.figures,
         "lp": of_group(Own.LP),
         "lp_cuts": engine.relaxation.cut_figures if engine.relaxation else Figures(),
-        "lp_branching": portfolio.diving.figures,
         "symmetry": of_group(Own.SYMMETRY),
         **figures_of(engine.translation.problem, engine.probes),
         "singleton": Figures(

@@ -25,16 +25,16 @@ FAULTS = {
         "enforce(s, negation(literal) + 2**24, 0)",
     ),
     "objective_steps": (
-        "portfolio",
-        "Portfolio._leave_root",
+        "driver",
+        "Driver.search",
         "self.steps.figures if step",
-        "setattr(kernel.search, 'cutoff', step) or self.steps.figures if step",
+        "setattr(self.kernel.search, 'cutoff', step) or self.steps.figures if step",
     ),
     "hints": (  # the first one becomes a bound
         "techniques.dives",
         "hinted_search",
         "stretch = ",
-        "memory._kernel.search.cutoff = at_least(variables[0], hints[variables[0] - 1]); stretch = ",
+        "memory._kernel.search.cutoff = len(hints) and at_least(variables[0], hints[variables[0] - 1]); stretch = ",
     ),
     "alternate": (  # the other search leaves out some variables
         "techniques.alternation",

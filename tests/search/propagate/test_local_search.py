@@ -50,7 +50,7 @@ def test_the_rows_have_just_the_solutions_of_sums_and_clauses(seed):
 def test_it_reaches_the_optimum_of_knapsacks_and_soft_clauses_and_keeps_its_sums_right(seed):
     model = medium_model(seed)
     engine, checker = at_root(model, Goal.OPTIMUM), Checker(model)
-    search = engine.portfolio.side_searches["local_search"]
+    search = engine.portfolio.techniques["local_search"]
     search.search_for(2 * 10**7)
     solution = engine.memory.scores["hint"][1 : 1 + len(model.declared)].tolist()
     best = audit("propagate:local_search=off", model, goal=Goal.OPTIMUM).objective
@@ -63,7 +63,7 @@ def test_it_reaches_the_optimum_of_knapsacks_and_soft_clauses_and_keeps_its_sums
 
 
 def test_it_is_left_out_where_globals_are_much_of_the_model():
-    assert at_root(bundled("queens", n=8), Goal.FIRST).portfolio.side_searches["local_search"].due > 2**60
+    assert not at_root(bundled("queens", n=8), Goal.FIRST).portfolio.techniques["local_search"].suits_the_model
 
 
 def test_a_greedy_dive_packs_bins_that_the_main_search_does_not(monkeypatch):
@@ -82,4 +82,4 @@ def test_a_greedy_dive_packs_bins_that_the_main_search_does_not(monkeypatch):
     engine = at_root(model, Goal.OPTIMUM)
     engine.solutions.on_solution = lambda _: engine.stop()
     engine.portfolio.run(Outcome.AT_ROOT)
-    assert engine.portfolio.side_searches["greedy"].figures.improvements == 1
+    assert engine.portfolio.techniques["greedy"].figures.improvements == 1

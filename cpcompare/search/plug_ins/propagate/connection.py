@@ -61,7 +61,7 @@ class PropagatePlugIns(PlugIns):
         }
         fields |= {name: hook.address for name, hook in requests.items()} | {
             "kernel": engine.kernel.s,
-            "search": engine.portfolio.main.strategy.brancher,
+            "search": engine.portfolio.driver.main.strategy.brancher,
             "events": engine.memory.listeners.record,
             "problem_size": len(own),
             "memory": zeros(MEMORY_WORDS),

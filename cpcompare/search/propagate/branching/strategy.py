@@ -56,7 +56,7 @@ class Memory:
         if translation.objective != NONE:  # a guess at its value makes an equation of a bound
             scores["is_late"][translation.objective >> 1] = 1
         scores["tier"] = scores["is_late"]
-        first = self.leading if settings.branch_on == "all" else min(self.leading, self.record.problem_size)
+        first = self.leading if settings.branch_on == "all" else len(self.leading_own)
         scores["tier"][FIRST_VARIABLE + first :] += TRAILING
         kernel.s.saves_values = settings.values is Values.SAVED
         if settings.seed and settings.order is not Order.INPUT:
@@ -75,6 +75,11 @@ class Memory:
         """So many variables come before all others. In a count they are those of a solution, so each is met once."""
         is_once = self.settings.goal is Goal.COUNT or self.settings.branch is Branch.VALUES
         return self.translation.problem.solution_length if is_once else self.size
+
+    @property
+    def leading_own(self) -> range:
+        """Those of them that are the problem's."""
+        return range(FIRST_VARIABLE, FIRST_VARIABLE + min(self.leading, self.record.problem_size))
 
     def cover_new_variables(self) -> None:
         """Those that are added during the search get scores, and are never branched on."""

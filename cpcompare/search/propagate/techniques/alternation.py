@@ -5,9 +5,9 @@ Where clauses teach little, that one is several times faster. Each keeps what th
 
 from cpcompare.search.propagate.branching.records import Order, Values
 from cpcompare.search.propagate.branching.strategy import Memory, Strategy
+from cpcompare.search.propagate.driver import Driver, Member
 from cpcompare.search.propagate.state import ENDLESS, State
 from cpcompare.search.propagate.techniques.enumeration import Enumeration
-from cpcompare.search.propagate.techniques.members import Member
 from cpcompare.search.propagate.techniques.restarts import POLICIES, Restarts
 
 FIRST_PERIOD, FIRST_COUNTING_PERIOD = 2 * 10**7, 3 * 10**6  # in effort
@@ -20,38 +20,50 @@ class Alternation:
         self._s, self._memory, self._main = s, memory, main
         self.current = main
         self.other: Member | None = None
-        self.due = FIRST_PERIOD if memory.settings.alternate else ENDLESS  # the effort at which it switches
+        self.left = FIRST_PERIOD if memory.settings.alternate else ENDLESS  # of the period's effort
         self._period, self._main_periods, self._other_pace = FIRST_PERIOD, 0, 0
-        self._at_start = 0, 0, 0  # of the period: nodes, failures and effort
+        self._nodes = self._failures = self._effort = 0  # of the period so far
 
-    def switch(self) -> Member:
-        """At the root. Returns the search that comes next."""
+    def is_due(self, driver: Driver) -> bool:
+        return True
+
+    def take_turn(self, driver: Driver) -> None:
+        if self.left <= 0:
+            self._switch()
+            self._nodes = self._failures = self._effort = 0
+        s = self._s
+        nodes, failures, effort = s.nodes, s.failures, s.effort
+        driver.search(self.current, effort + self.left)
+        self._nodes += s.nodes - nodes
+        self._failures += s.failures - failures
+        self._effort += s.effort - effort
+        self.left -= s.effort - effort
+
+    def _switch(self) -> None:
         s, memory, main = self._s, self._memory, self._main
-        now = s.nodes, s.failures, s.effort
-        nodes, failures, effort = (total - earlier for total, earlier in zip(now, self._at_start, strict=True))
-        pace, has_incumbent, self._at_start = effort // (failures + 1), memory.has_incumbent, now
+        pace, has_incumbent = self._effort // (self._failures + 1), memory.has_incumbent
         is_varied = self._main_periods % 2 == 1  # every other period leaves the region that the rest keep to
         if self.current is main:
             self.current = self.other = self.other or self._other_search()
             self._main_periods += 1
             saves_values = is_varied and not has_incumbent
-            length = self._other_period(nodes, failures, pace) // (2 if has_incumbent else 1)  # proofs need clauses
+            length = self._other_period(pace) // (2 if has_incumbent else 1)  # proofs need clauses
         else:
             self.current, self._other_pace, saves_values = main, pace, is_varied or not has_incumbent
             main.strategy.brancher.prefers_conflict_values = is_varied
             if is_varied and not has_incumbent and memory.settings.values is Values.SAVED:
                 memory.shuffle_values()
             self._period = length = max(self._period + self._period // 3, SWITCH_EFFORT * s.clauses_size)
-        s.saves_values, self.due = saves_values and memory.settings.values is Values.SAVED, s.effort + length
-        return self.current
+        s.saves_values, self.left = saves_values and memory.settings.values is Values.SAVED, length
 
     def _other_search(self) -> Member:
         stretches = self._memory.stretches(Order.DOM_CACD, last_conflict=True, takes_choices=False)
         strategy = Strategy(self._memory, stretches, last_conflict=True, is_main=False)
         return Member(strategy, Restarts(POLICIES["geometric" if self._main.restarts.is_on else "off"]))
 
-    def _other_period(self, nodes: int, failures: int, pace: int) -> int:
-        """Given the figures of the main search's period. If that seldom jumps, it has about one node for a failure."""
+    def _other_period(self, pace: int) -> int:
+        """After a period of the main search. If that seldom jumps, it has about one node for a failure."""
+        nodes, failures = self._nodes, self._failures
         if self._other_pace > pace:
             return self._period // 5
         if 100 * nodes < 106 * failures:
@@ -70,20 +82,18 @@ class CountingAlternation(Alternation):
         super().__init__(s, memory, main)
         self._solutions = solutions
         self._yields = [0.0, 0.0]  # solutions for the effort, of the running search and then of the waiting one
-        self._count_at_start = self._effort_at_start = 0
+        self._count_at_start = 0
         if memory.settings.alternate:
-            self.due = self._period = FIRST_COUNTING_PERIOD
+            self.left = self._period = FIRST_COUNTING_PERIOD
 
-    def switch(self) -> Member:
+    def _switch(self) -> None:
         """While neither finds a solution, they share the effort as they would in a search for the first."""
-        effort, count, has_both_run = self._s.effort, self._solutions.count, self.other is not None
-        latest = (count - self._count_at_start) / (effort - self._effort_at_start + 1)
+        count, has_both_run = self._solutions.count, self.other is not None
+        latest, self._count_at_start = (count - self._count_at_start) / (self._effort + 1), count
         own, rival = self._yields = [self._yields[1], (self._yields[0] + latest) / 2]
-        self._count_at_start, self._effort_at_start = count, effort
-        member = super().switch()
+        super()._switch()
         if has_both_run and (own or rival):
-            self.due = effort + int(self._period * (LONGEST if own >= rival else max(SHORTEST, (own / rival) ** 2)))
-        return member
+            self.left = int(self._period * (LONGEST if own >= rival else max(SHORTEST, (own / rival) ** 2)))
 
     def _other_search(self) -> Member:
         stretches = self._memory.stretches(Order.DOM_WDEG, last_conflict=False, takes_choices=False)

@@ -1,9 +1,11 @@
 """The searches that a portfolio runs."""
 
-from dataclasses import dataclass, field
+from functools import cached_property
 
 from cpcompare.search.propagate.branching.records import Order
 from cpcompare.search.propagate.branching.strategy import Memory, Strategy
+from cpcompare.search.propagate.driver import Driver, Member
+from cpcompare.search.propagate.kernel.search import Outcome
 from cpcompare.search.propagate.techniques.annotations import annotated_stretches
 from cpcompare.search.propagate.techniques.figures import Figures
 from cpcompare.search.propagate.techniques.periods import Pauses, Periods
@@ -12,51 +14,45 @@ from cpcompare.search.propagate.techniques.restarts import POLICIES, Restarts
 ANNOTATED_PAUSES = Pauses(2, 12)
 
 
-@dataclass
-class Member:
-    strategy: Strategy
-    restarts: Restarts
-    figures: Figures = field(default_factory=Figures)
-
-
 class SideSearch:
-    """It takes the place of the other members now and then. A period ends at a restart or a solution."""
+    """It takes the place of the main search now and then. A period ends at a restart or a solution."""
 
     def __init__(self, periods: Periods) -> None:
         self.periods, self.figures = periods, Figures()
-        self._began_at = self._improvements = self.ends_at = 0
-
-    @property
-    def due(self) -> int:
-        return self.periods.due
 
     def search_for(self, length: int) -> tuple[Member, int]:
-        """At the root: what is to search in a period of this effort, and for how much of it at least."""
+        """What is to search in a period of this effort, and for how much of it at least."""
         raise NotImplementedError
 
-    def begin(self, effort: int) -> Member:
-        self._began_at, self._improvements = effort, self.figures.improvements
-        member, least = self.search_for(self.periods.begin(effort))
-        self.ends_at = effort + least
-        return member
+    def is_due(self, driver: Driver) -> bool:
+        return driver.kernel.s.effort >= self.periods.due
 
-    def end(self, effort: int) -> int:
-        """Returns the effort that it has taken."""
-        self.periods.end(effort, effort - self._began_at, self.figures.improvements > self._improvements)
-        return effort - self._began_at
+    def take_turn(self, driver: Driver) -> None:
+        s, improvements = driver.kernel.s, self.figures.improvements
+        started = s.effort
+        member, least = self.search_for(self.periods.begin(started))
+        while driver.search(member) is Outcome.AT_ROOT or s.effort < started + least:
+            pass
+        self.periods.end(s.effort, s.effort - started, self.figures.improvements > improvements)
 
 
 class AnnotatedSearch(SideSearch):
     """The instance's own search, as one member among the others."""
 
     def __init__(self, memory: Memory) -> None:
-        super().__init__(Periods(True, ANNOTATED_PAUSES, comes_first=True))
-        stretches = annotated_stretches(memory) + memory.stretches(Order.DOM_WDEG, False, takes_choices=True)
-        strategy = Strategy(memory, stretches, last_conflict=False, is_main=True, is_annotated=True)
-        self._member = Member(strategy, Restarts(POLICIES["luby"]), self.figures)
+        is_on = memory.settings.annotations == "alternate" and bool(memory.translation.problem.search)
+        super().__init__(Periods(is_on, ANNOTATED_PAUSES, comes_first=True))
+        self._memory = memory
 
     def search_for(self, length: int) -> tuple[Member, int]:
         return self._member, length
+
+    @cached_property
+    def _member(self) -> Member:
+        memory = self._memory
+        stretches = annotated_stretches(memory) + memory.stretches(Order.DOM_WDEG, False, takes_choices=True)
+        strategy = Strategy(memory, stretches, last_conflict=False, is_main=True, is_annotated=True)
+        return Member(strategy, Restarts(POLICIES["luby"]), self.figures, is_side=True)
 
 
 def main_search(memory: Memory) -> Member:

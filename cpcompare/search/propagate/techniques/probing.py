@@ -1,5 +1,6 @@
 """Now and then the objective's best values are tried at the root, which gives a bound before the search has ended."""
 
+from cpcompare.search.propagate.driver import Driver
 from cpcompare.search.propagate.kernel.literals import reaches
 from cpcompare.search.propagate.kernel.probes import FAILED, POSSIBLE, probe
 from cpcompare.search.propagate.kernel.search import Outcome
@@ -17,7 +18,13 @@ class Probing:
         self.due = FIRST_PAUSE if is_on else ENDLESS
         self.figures = Figures()
 
-    def run(self) -> Outcome:
+    def is_due(self, driver: Driver) -> bool:
+        return self._s.effort >= self.due
+
+    def take_turn(self, driver: Driver) -> None:
+        driver.work(self.figures, self._probe)
+
+    def _probe(self) -> Outcome:
         """It tries the best value that is left and, if that fails, halves the range."""
         s, view = self._s, self._view
         started, saves_values, answer = s.effort, s.saves_values, POSSIBLE

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from cpcompare.search.propagate.branching.strategy import Memory
+from cpcompare.search.propagate.driver import Driver
 from cpcompare.search.propagate.kernel.calls import Budget, Kernel
 from cpcompare.search.propagate.kernel.literals import VALUE_SHIFT, VIEW
 from cpcompare.search.propagate.kernel.search import Outcome
@@ -37,18 +38,26 @@ class Cores:
         self._length = ENDLESS  # of the core that is being shortened
         self._is_stuck = False  # the latest search failed or found a solution, and gave no core
 
-    def begin(self) -> None:
-        """At the root, if the objective is a sum."""
+    def is_due(self, driver: Driver) -> bool:
+        """A first solution matters more than cores, and so do those that come easily. The objective must be a sum."""
+        return self._kernel.s.effort >= self.due and driver.has_incumbent and not driver.steps.step and bool(self.cost)
+
+    def take_turn(self, driver: Driver) -> None:
+        driver.use(driver.main)
+        driver.work(self.figures, self._begin)
+        while self.is_running:
+            driver.work(self.figures, self._step, driver.main.restarts.due)
+
+    def _begin(self) -> Outcome:
         s, cost = self._kernel.s, self.cost
-        if not cost:
-            self.due = ENDLESS
-            return
+        assert cost
         self.is_running, self._is_stuck, self._period = True, False, max(LEAST_PERIOD, s.effort // SHARE)
         self._ends_at, self._first_reach = s.effort + self._period, cost.reach()
         self._least_weight = min(self._least_weight, max(cost.weights.values()))
         cost.suspend(False)
+        return self._kernel.visit_root()
 
-    def step(self, restart_due: int) -> Outcome:
+    def _step(self, restart_due: int) -> Outcome:
         """From the root: search under assumptions, or else add the sums of cores, or end the period."""
         s, cost = self._kernel.s, self.cost
         assert cost

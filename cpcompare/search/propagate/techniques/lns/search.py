@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from cpcompare.search.native.records import Words
+from cpcompare.search.propagate.driver import Driver
 from cpcompare.search.propagate.kernel.calls import Kernel
 from cpcompare.search.propagate.kernel.search import Outcome
 from cpcompare.search.propagate.network.network import Network
@@ -37,8 +38,13 @@ class Lns:
         self.kernel: Kernel | None = None
         self._walk: Walk | None = None
 
-    def run(self, main: Kernel, incumbent: Incumbent) -> Outcome:
-        """For one period, at the root of the main search."""
+    def is_due(self, driver: Driver) -> bool:
+        return driver.kernel.s.effort >= self.periods.due and driver.has_incumbent
+
+    def take_turn(self, driver: Driver) -> None:
+        driver.work(self.figures, self._run, driver.kernel, driver.incumbent, calls=0)
+
+    def _run(self, main: Kernel, incumbent: Incumbent) -> Outcome:
         walk = self._walk = self._walk or self._walk_from(incumbent.values)
         assert self.kernel
         s, found = self.kernel.s, incumbent.count

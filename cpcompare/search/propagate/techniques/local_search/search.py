@@ -8,15 +8,16 @@ import numpy as np
 from cpcompare.search.native.records import filled, records_of, referent, zeros
 from cpcompare.search.propagate.branching.records import Heuristics, Order, Values
 from cpcompare.search.propagate.branching.strategy import Memory, Stretch
+from cpcompare.search.propagate.driver import Driver, Member
 from cpcompare.search.propagate.kernel.calls import Kernel
 from cpcompare.search.propagate.kernel.literals import FALSE, TRUE, VALUE_SHIFT
 from cpcompare.search.propagate.kernel.scopes import holds_in
 from cpcompare.search.propagate.network.batches import starts_by
-from cpcompare.search.propagate.state import ENDLESS, FIRST_VARIABLE, NONE
+from cpcompare.search.propagate.state import ENDLESS, NONE
 from cpcompare.search.propagate.techniques.dives import dive
 from cpcompare.search.propagate.techniques.local_search.moves import Row, Walker, go_to, walk
 from cpcompare.search.propagate.techniques.local_search.rows import covered_share, rows_of
-from cpcompare.search.propagate.techniques.members import Member, SideSearch
+from cpcompare.search.propagate.techniques.members import SideSearch
 from cpcompare.search.propagate.techniques.periods import Pauses, Periods
 
 PAUSES = Pauses(2, 40)
@@ -26,9 +27,17 @@ LEAST_COVERED = 0.9  # of the network
 
 class LocalSearch(SideSearch):
     def __init__(self, kernel: Kernel, memory: Memory) -> None:
-        super().__init__(Periods(covered_share(kernel, kernel.s.clauses_size // 3) >= LEAST_COVERED, PAUSES))
+        super().__init__(Periods(memory.settings.local_search, PAUSES))
         self.periods.due += BUILDING_EFFORT * (kernel.s.clauses_size // 3 + kernel.arrays.occurrence_count)
         self._kernel, self._memory, self._cutoff = kernel, memory, FALSE
+        self._clause_words = kernel.s.clauses_size // 3  # before any is learned
+
+    def is_due(self, driver: Driver) -> bool:
+        return super().is_due(driver) and self.suits_the_model
+
+    @cached_property
+    def suits_the_model(self) -> bool:
+        return covered_share(self._kernel, self._clause_words) >= LEAST_COVERED
 
     def search_for(self, length: int) -> tuple[Member, int]:
         s, memory, started, walker = self._kernel.s, self._memory, perf_counter(), self._walker
@@ -46,8 +55,7 @@ class LocalSearch(SideSearch):
     @cached_property
     def _dive(self) -> Member:
         memory = self._memory
-        own = range(FIRST_VARIABLE, FIRST_VARIABLE + min(memory.leading, memory.record.problem_size))
-        variables = [variable for variable in own if variable != memory.translation.objective >> 1]
+        variables = [variable for variable in memory.leading_own if variable != memory.translation.objective >> 1]
         return dive(memory, Stretch(variables, Order.INPUT, Values.HINTED, memory.settings.branch), self.figures)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from cpcompare.search.propagate.driver import Driver
 from cpcompare.search.propagate.kernel.calls import NO_ASSUMPTIONS, Budget, Kernel
 from cpcompare.search.propagate.kernel.literals import TRUE
 from cpcompare.search.propagate.kernel.search import Outcome
@@ -21,11 +22,14 @@ class Diving:
         self._kernel, self._relaxation = kernel, relaxation
         self.figures, self._due, self._pause = Figures(), 0, SHORTEST_PAUSE
 
-    @property
-    def is_due(self) -> bool:
+    def is_due(self, driver: Driver) -> bool:
         return self._kernel.s.effort >= self._due and bool(self._relaxation and self._relaxation.is_solved)
 
-    def run(self) -> Outcome:
+    def take_turn(self, driver: Driver) -> None:
+        driver.use(driver.main)
+        driver.work(self.figures, self._run)
+
+    def _run(self) -> Outcome:
         """The pause grows unless it finds a solution, or the relaxation fails most nodes against an incumbent."""
         kernel, s, relaxation, dives = self._kernel, self._kernel.s, self._relaxation, self.figures.calls % 2 == 0
         assert relaxation
