@@ -16,8 +16,8 @@ def shrink_advice(judged: JudgedInstance) -> str | None:
     """None where only a known answer or another formulation differs, since neither holds for a smaller model."""
     for result in sorted(judged.results, key=lambda each: each.judgement is not Judgement.WRONG):
         if result.is_contradicted and (involved := _with_a_rival(result, judged.results)):
-            # As they were typed, the paths of a study file's solvers start from its folder.
-            solvers = [written(each.spec.name, each.spec.options) or each.solver for each in involved]
+            specs = [each.spec.relocated(_near) for each in involved]
+            solvers = [written(spec.name, spec.options) or spec.label for spec in specs]
             return f"To shrink {judged.label}: {_command(result, solvers)}"
     return None
 
@@ -58,9 +58,9 @@ def _command(result: Result, solvers: list[str]) -> str:
 def _files(instance: Instance, path: Path) -> list[str]:
     if (bundled := bundled_models().get(instance.name)) and bundled.resolve() == path:
         return [instance.name]
-    data = "+".join(_near(Path(file)) for file in instance.data)
-    return [_near(path), *filter(None, [data])]
+    data = "+".join(str(_near(Path(file))) for file in instance.data)
+    return [str(_near(path)), *filter(None, [data])]
 
 
-def _near(path: Path) -> str:
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+def _near(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
@@ -27,6 +28,7 @@ class Invocation:
     separate_answers: bool
     introduction: str
     sources: tuple[str, ...]
+    solvers: dict[str, Any]  # the name and the options behind each label
 
 
 @dataclass(eq=False)
@@ -61,7 +63,8 @@ def _results(sql: Connection) -> list[StoredResult]:
         row: _invocation(started, *map(json.loads, texts))
         for row, started, *texts in sql.execute("SELECT id, started, command, environment, protocol FROM invocations")
     }
-    setups = {row: setup_fields(json.loads(text)) for row, text in sql.execute("SELECT id, identity FROM setups")}
+    setups = {row: json.loads(text) for row, text in sql.execute("SELECT id, identity FROM setups")}
+    fields_of = cache(lambda setup, asked: setup_fields(setups[setup], asked.solvers))
     rows = sql.execute("SELECT id, identity, details FROM instances").fetchall()
     halves = zip(rows, from_json([row[1] for row in rows]), from_json([row[2] for row in rows]), strict=True)
     instances = {row[0]: instance_from(identity, details) for row, identity, details in halves}
@@ -70,7 +73,7 @@ def _results(sql: Connection) -> list[StoredResult]:
     query = "SELECT id, instance, setup, invocation, witness FROM entries ORDER BY setup, id"
     for row, instance, setup, invocation, witness in sql.execute(query):
         asked, witness = invocations[invocation], witness and json.loads(witness)
-        result = Result(instance=instances[instance], limits=asked.limits, witness=witness, **setups[setup])
+        result = Result(instance=instances[instance], limits=asked.limits, witness=witness, **fields_of(setup, asked))
         stored[row] = StoredResult(row, asked, result)
     rows = sql.execute(f"SELECT entry, {RUN_COLUMNS} FROM runs ORDER BY id").fetchall()
     for row, details in zip(rows, from_json([row[-1] for row in rows]), strict=True):
@@ -89,4 +92,5 @@ def _invocation(started: float, command: str | None, environment: Any, protocol:
         protocol.get("separate_answers", False),
         protocol.get("introduction", ""),
         tuple(protocol.get("sources", ())),
+        protocol.get("solvers", {}),
     )

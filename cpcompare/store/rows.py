@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import fields
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from cpcompare.execution.environment import Environment
@@ -85,9 +86,15 @@ def setup_of(result: Result) -> dict[str, Any]:
     return solver | {"files_hash": spec.files_hash} | vars(result.environment) | question
 
 
-def setup_fields(setup: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a result that a setup's row holds."""
-    shared = {name: setup[name] for name in ("engine", "node_kind", "files_hash")}
+def naming_of(spec: SolverSpec) -> dict[str, Any]:
+    """What names it from any folder. That is no part of its setup, since its files may move."""
+    located = spec.relocated(Path.absolute)
+    return {"name": located.name, "options": located.options}
+
+
+def setup_fields(setup: dict[str, Any], namings: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a result that a setup's row holds, given the naming of each solver by its label."""
+    shared = {name: setup[name] for name in ("engine", "node_kind", "files_hash")} | namings.get(setup["solver"], {})
     removal = setup.get("removal")
     kind = partial(AblatedSpec, removal=Removal(**removal)) if removal else SolverSpec
     return {

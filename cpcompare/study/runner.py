@@ -22,6 +22,7 @@ from cpcompare.model.digest import model_digest
 from cpcompare.model.goal import Goal
 from cpcompare.search.task import Task
 from cpcompare.solvers.spec import SolverSpec
+from cpcompare.store.rows import naming_of
 from cpcompare.store.writing import Store
 from cpcompare.study.answers import Answers
 from cpcompare.study.logs import log_path
@@ -63,7 +64,9 @@ class Runner:
         self._answers = Answers(self._study.answers, asked) if self._study.answers else None
         if self._store:
             limit = None if self._limits.megabytes == math.inf else self._limits.megabytes
-            self._store.begin(command, self.environment, self._study.protocol | {"memory_limit": limit})
+            solvers = {spec.label: naming_of(spec) for spec in self._specs}
+            protocol = self._study.protocol | {"memory_limit": limit, "solvers": solvers}
+            self._store.begin(command, self.environment, protocol)
             if self._study.rerun:
                 labels = {label(each.source.name, params) for each in planned for params in each.formulations}
                 self._store.set_aside(partial(self._is_asked_for, labels))

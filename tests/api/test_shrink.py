@@ -63,6 +63,17 @@ def test_a_mismatch_gives_the_command_that_shrinks_it_to_a_file_which_shows_it_a
     assert called(*command_after("To see it again: ", done.stdout)).returncode == 1
 
 
+def test_a_store_gives_the_command_with_what_each_label_stands_for(tmp_path, monkeypatch):
+    called("run", "sums.py", "-s", "mine=off.py", "-s", "plain=backtrack:traversal=stack", "--db", "runs.db")
+    rest = ["-s", "backtrack:traversal=stack", "-o", "small-sums.xml"]
+    command = command_after("To shrink sums top=13: ", called("report", "runs.db").stdout)
+    assert command == ["shrink", "sums.py", "top=13", "-s", "off.py", *rest]
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    command = command_after("To shrink sums top=13: ", called("report", "../runs.db").stdout)
+    assert command == ["shrink", str(tmp_path / "sums.py"), "top=13", "-s", str(tmp_path / "off.py"), *rest]
+
+
 def test_a_wrong_optimum_is_shrunk_and_ctrl_c_keeps_the_smallest_so_far(monkeypatch):
     shows_it = Trials.shows_it
 
