@@ -36,6 +36,7 @@ EXPORTS = {
     "cpcompare.model.automata": ["determinise"],
     "cpcompare.model.constraints": ["Regular"],
     "cpcompare.model.expressions": ["And", "Or", "Sum"],
+    "cpcompare.model.globals.users": ["global_in"],
 }
 
 
@@ -58,17 +59,8 @@ def model_source(model: Model) -> str:
     build = "def build() -> Model:\n" + "".join(f"    {line}\n" for line in lines)
     words = set(re.findall(r"\w+", build))
     used = {module: [name for name in exported if name in words] for module, exported in EXPORTS.items()}
-    for kind in dict.fromkeys(_users_globals(conditions)):
-        used.setdefault(kind.file.stem, []).append(kind.__name__)
     imports = "".join(f"from {module} import {', '.join(found)}\n" for module, found in used.items() if found)
     return f"{imports}\n\n{build}"
-
-
-def _users_globals(expressions: Iterable[Expression]) -> Iterator[type[UserGlobal]]:
-    for expression in expressions:
-        if isinstance(expression, UserGlobal):
-            yield type(expression)
-        yield from _users_globals(expression.operands)
 
 
 def _declared(symmetry: Symmetry, names: list[str], domains: list[Sequence[Value]]) -> str:
@@ -116,7 +108,8 @@ def _written(expression: Expression) -> str:
         case Element((index, *terms)):
             return f"element({_listed(terms)}, {_written(index)})"
         case UserGlobal():
-            return f"{type(expression).__name__}({as_call(expression, _written).partition('(')[2]}"
+            kind = f"global_in({str(expression.file)!r}, {type(expression).__name__!r})"
+            return f"{kind}({as_call(expression, _written).partition('(')[2]}"
         case Global():
             return as_call(expression, _written)
         case Table():

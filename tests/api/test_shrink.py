@@ -6,7 +6,10 @@ from random import Random
 import pytest
 
 from cpcompare import InputError, Interrupted, Model, all_different, shrink
+from cpcompare.formats.registry import find_source
 from cpcompare.fuzzing.disagreement import Trials
+from cpcompare.fuzzing.draft import Draft
+from cpcompare.model.evaluator import solutions_by_definition
 from tests.helpers import called, write, write_solver
 
 # It reads `<=` as `<` where a sum is compared with 13.
@@ -72,6 +75,28 @@ def test_a_store_gives_the_command_with_what_each_label_stands_for(tmp_path, mon
     monkeypatch.chdir(tmp_path / "elsewhere")
     command = command_after("To shrink sums top=13: ", called("report", "../runs.db").stdout)
     assert command == ["shrink", str(tmp_path / "sums.py"), "top=13", "-s", str(tmp_path / "off.py"), *rest]
+
+
+def test_a_model_file_finds_a_users_global_whatever_its_file_is_called_and_wherever_it_lies(tmp_path):
+    source = """
+        from cpcompare import Model, Terms, UserGlobal
+
+        class Even(UserGlobal):
+            terms: Terms
+            meaning = staticmethod(lambda terms: sum(terms) % 2 == 0)
+
+            def decomposition(self, define):
+                return [sum(self.terms) % 2 == 0]
+
+        def build():
+            model = Model()
+            model.add(Even(model.named_variables(["Even", "global_in"], range(3))))
+            return model
+        """
+    (tmp_path / "my files").mkdir()
+    draft = Draft.of(find_source(write(tmp_path / "my files" / "2-even.py", source)).only_instance({}).model)
+    again = find_source(write(tmp_path / "small.py", draft.source)).only_instance({}).model
+    assert list(solutions_by_definition(again)) == [(0, 0), (0, 2), (1, 1), (2, 0), (2, 2)]
 
 
 def test_a_wrong_optimum_is_shrunk_and_ctrl_c_keeps_the_smallest_so_far(monkeypatch):

@@ -64,6 +64,11 @@ class UserGlobal(Global, Condition):
         return _made, (self.file, self.source, type(self).__name__, self.parts)
 
 
+def global_in(file: str, name: str) -> type[UserGlobal]:
+    """As an import, for a file with any name in any folder."""
+    return _kind_in(path := Path(file).resolve(), digest_of_files(with_its_imports(path)), name)
+
+
 def _made(file: Path, source: str, name: str, parts: tuple[Any, ...]) -> UserGlobal:
     return _kind_in(file, source, name)(*parts)
 
