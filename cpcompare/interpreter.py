@@ -31,8 +31,18 @@ def no_garbage_collection() -> Iterator[None]:
 
 
 @contextmanager
+def lasting_records() -> Iterator[None]:
+    """As above. The records then join the oldest generation, or the next two collections would each search them all."""
+    with no_garbage_collection():
+        yield
+        if not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()
+
+
+@contextmanager
 def rare_garbage_collection() -> Iterator[None]:
-    """As above, where some of the work does leave garbage, as a user's code or Matplotlib may."""
+    """For work of which some does leave garbage, as a user's code or Matplotlib may."""
     thresholds = gc.get_threshold()
     gc.set_threshold(20_000)
     try:

@@ -50,10 +50,10 @@ def killed_when(condition):
     """The command's own clock leaps past every limit, once `condition()` holds and the worker has fallen silent."""
     from cpcompare.execution.workers import Workers
 
-    def receive(workers, *arguments):
+    def receive(workers, process, stamps):
         held = condition()
-        if (reply := usual(workers, *arguments)) is None and held:
-            workers._waited_s += 2 * LIMIT_S
+        if (reply := usual(workers, process, stamps)) is None and held:
+            process.waited_s += 2 * LIMIT_S
         return reply
 
     usual = Workers._receive

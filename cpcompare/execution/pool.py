@@ -1,7 +1,7 @@
-"""Where a study's runs happen. All the runs on an instance keep to one set of workers, which makes one at a time."""
+"""Where a study's runs happen. All the runs on an instance keep to one set of workers, which times one at a time."""
 
 import queue
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Protocol
@@ -22,6 +22,8 @@ class AnyWorkers(Protocol):
     def prepare(self, specs: Iterable[SolverSpec]) -> None: ...
 
     def run(self, job: Job) -> Run: ...
+
+    def side_by_side(self, jobs: Sequence[Job]) -> Generator[tuple[int, Run]]: ...
 
     def release(self, spec: SolverSpec) -> None: ...
 

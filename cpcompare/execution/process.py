@@ -20,6 +20,9 @@ class Died(Exception):
 
 
 class WorkerProcess:
+    waited_s = 0.0  # for its replies: a clock that stands still while this process is suspended or busy
+    was_suspended = False  # this process, during one of those waits
+
     def __init__(self) -> None:
         self._lifeline, keepers_end = socket.socketpair()
         with keepers_end:

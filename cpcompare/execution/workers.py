@@ -3,8 +3,9 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -52,8 +53,7 @@ class Workers(AbstractContextManager["Workers"]):
         self._lasting_inputs: defaultdict[str, dict[Input, Stamp]] = defaultdict(dict)
         self._watches: dict[tuple[Path, ...], FolderWatch] = {}
         self.hasher = Hasher()
-        self._is_cancelled = self._was_suspended = False
-        self._waited_s = 0.0  # a clock that stands still while this process is suspended or busy
+        self._is_cancelled = False
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -102,11 +102,25 @@ class Workers(AbstractContextManager["Workers"]):
                 reply.solutions = solutions
                 return reply
 
+    def side_by_side(self, jobs: Sequence[Job]) -> Generator[tuple[int, Run]]:
+        """Each job's place and run, as they end. None may be timed, unless it is the only one."""
+        if len(jobs) == 1 or not self._is_alone:  # the other cores are for other instances
+            yield from enumerate(map(self.run, jobs))
+            return
+        with ExitStack() as stack:
+            queues = {key: ThreadPoolExecutor(1) for key in {_key(job.spec) for job in jobs}}
+            for queue in queues.values():
+                stack.callback(queue.shutdown, cancel_futures=True)
+            places = {queues[_key(job.spec)].submit(self.run, job): place for place, job in enumerate(jobs)}
+            for made in as_completed(places):
+                yield places[made], made.result()
+
     def stream(self, job: Job) -> Generator[Batch | Advance | Run]:
         """The solutions that the task asks to be shown, or its advances, as they are made, and last the run."""
         self.prepare([job.spec])
         key, limits = _key(job.spec), Limits(job.task.time_limit, job.memory_limit_mb or default_limit_mb())
-        stamps, advances, self._was_suspended = dict(self._lasting_inputs[key]), Advances(), False
+        stamps, advances = dict(self._lasting_inputs[key]), Advances()
+        (process := self._processes[key]).was_suspended = False
         watch, started_ns = self._fresh_watch(job.spec), time.time_ns()
         try:
             if failure := self._loaded[key][job.spec.label].failure:
@@ -115,10 +129,10 @@ class Workers(AbstractContextManager["Workers"]):
                 startup_s = self._startup_s(job) if job.pays_for_startup else 0
                 task = replace(job.task, memory_limit_mb=limits.megabytes, startup_s=startup_s, is_logged=bool(job.log))
                 job = replace(job, task=task, cores=cores)
-                run = yield from self._replies(self._processes[key], job, stamps, advances)
+                run = yield from self._replies(process, job, stamps, advances)
         except Died as cause:
             run = _unreported(Status.ERROR, str(cause), advances)
-        if self._was_suspended and (advances.improvements or advances.bounds):  # it may have waited for us to read them
+        if process.was_suspended and (advances.improvements or advances.bounds):  # it may have waited for its reader
             run.was_suspended = True
         self._lasting_inputs[key] |= {used: stamp for used, stamp in stamps.items() if used.kind in LOADED_ONCE}
         run.threads, run.cores = job.spec.threads, list(job.cores.pinned)
@@ -152,9 +166,9 @@ class Workers(AbstractContextManager["Workers"]):
         self._loaded[key][spec.label] = self._await_loaded(self._processes[key], self._lasting_inputs[key])
 
     def _await_loaded(self, process: WorkerProcess, stamps: dict[Input, Stamp]) -> Loaded:
-        deadline = self._waited_s + LOAD_LIMIT_S
+        deadline = process.waited_s + LOAD_LIMIT_S
         try:
-            while self._waited_s < deadline:
+            while process.waited_s < deadline:
                 if isinstance(reply := self._receive(process, stamps), Loaded):
                     return reply
         except Died as cause:
@@ -176,10 +190,10 @@ class Workers(AbstractContextManager["Workers"]):
 
         if len(samples := self._startups[job.spec.label]) < STARTUP_SAMPLES:
             ask(self._processes[_key(job.spec)], Rehearsal(job))  # so that all its code is compiled and on the disk
-            started, fresh = self._waited_s, WorkerProcess()
+            fresh = WorkerProcess()
             try:
                 ask(fresh, job.spec)
-                wall_s, pids = self._waited_s - started, fresh.pids
+                wall_s, pids = fresh.waited_s, fresh.pids
                 own_s = max(wall_s - waiting_seconds(pids), min(wall_s, cpu_seconds(pids)))  # two may wait at once
                 samples.append(own_s + ask(fresh, Rehearsal(job)))
             finally:
@@ -190,13 +204,13 @@ class Workers(AbstractContextManager["Workers"]):
         self, process: WorkerProcess, job: Job, stamps: dict[Input, Stamp], advances: Advances
     ) -> Generator[Batch | Advance, None, Run]:
         task, spent_s = job.task, job.task.spent_s + job.task.startup_s
-        started, monitor, found, is_spent = self._waited_s + LOAD_LIMIT_S, None, 0, False
+        started, monitor, found, is_spent = process.waited_s + LOAD_LIMIT_S, None, 0, False
         known: dict[str, Any] = {"build_s": spent_s, "reading_s": task.spent_s, "startup_s": task.startup_s}
         process.send(job)
-        while (elapsed := self._waited_s - started) < task.time_limit + job.spec.grace_s:
+        while (elapsed := process.waited_s - started) < task.time_limit + job.spec.grace_s:
             match reply := self._receive(process, stamps):
                 case Started():
-                    started, monitor = self._waited_s, Monitor(reply, job, self._is_alone)
+                    started, monitor = process.waited_s, Monitor(reply, job, self._is_alone)
                 case Built():
                     known |= reply.fields
                 case Shown():
@@ -231,8 +245,8 @@ class Workers(AbstractContextManager["Workers"]):
         self._check_cancelled()
         before = time.monotonic()
         reply = process.receive(SAMPLE_S)
-        self._waited_s += min(waited := time.monotonic() - before, LONGEST_WAIT_S)
-        self._was_suspended |= waited > SUSPENDED_S
+        process.waited_s += min(waited := time.monotonic() - before, LONGEST_WAIT_S)
+        process.was_suspended |= waited > SUSPENDED_S
         if isinstance(reply, Notice):
             self._say(reply.text)
         elif isinstance(reply, Used):

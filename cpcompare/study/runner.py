@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from cpcompare.execution.result import Result
 from cpcompare.execution.run import AUDIT, TIMED, Limits, Run, Status
 from cpcompare.formats.instance_file import Malformed
 from cpcompare.formats.source import Instance, Source, label
-from cpcompare.interpreter import no_garbage_collection
+from cpcompare.interpreter import lasting_records
 from cpcompare.model.digest import model_digest
 from cpcompare.model.goal import Goal
 from cpcompare.search.task import Task
@@ -31,6 +32,7 @@ from cpcompare.study.schedule import is_finished, schedule
 from cpcompare.study.skipping import TimedOutSizes
 from cpcompare.study.study import MOST_JOBS, Study
 from cpcompare.verification.checker import Checker
+from cpcompare.verification.replay import can_be_replayed
 from cpcompare.verification.runs import checked
 from cpcompare.verification.verdict import JudgedInstance, Verdict
 from cpcompare.verification.witness import find_witnesses
@@ -54,7 +56,7 @@ class Runner:
         self._answers: Answers | None = None
         self.reused = 0
 
-    @no_garbage_collection()
+    @lasting_records()
     def judged(self) -> list[JudgedInstance]:
         """An instance that was interrupted is judged on the runs that it has."""
         return [self._study.judge(results) for results in self._begun if any(result.timed for result in results)]
@@ -192,7 +194,7 @@ class Runner:
         if not self._are_finished(read := [result for result in results if not result.instance.unread]):
             with self._pool.take() as workers:
                 self._make_runs(read, workers)
-                if results[0].goal is not Goal.OPTIMUM or _only_the_known_optimum_refutes(read):
+                if results[0].goal is not Goal.OPTIMUM or _a_witness_adds_to_the_optima(read):
                     self._seek_witnesses(read, workers)
         self._close(results)
 
@@ -201,13 +203,21 @@ class Runner:
         checkers = {model_hash: Checker(instance.model) for model_hash, instance in instances.items()}
         self._progress.show("loading the solvers")
         workers.prepare([result.spec for result in results if not is_finished(result, self._study)])
-        for result, kind, job in schedule(results, self._study):
-            self._progress.show(f"{result.instance.label}: {result.solver}{f' ({kind})' * (kind != TIMED)}")
-            run = workers.run(replace(job, log=self._new_log(result, kind)))
-            if result.spec.was_edited:
-                raise InputError(f"{result.solver} was edited during the study: repeat the command to go on")
-            run = checked(run, result.instance, checkers[result.model_hash], workers)
-            self._record(result, replace(run, kind=kind, solutions=None, inputs=self._without_the_store(run.inputs)))
+        for steps in schedule(results, self._study):
+            result, kind, _ = steps[0]
+            who = result.solver if len(steps) == 1 else f"{len(steps)} solvers"
+            self._progress.show(f"{result.instance.label}: {who}{f' ({kind})' * (kind != TIMED)}")
+            jobs = [replace(step.job, log=self._new_log(step.result, kind)) for step in steps]
+            with closing(workers.side_by_side(jobs)) as runs:
+                for place, run in runs:
+                    result = steps[place].result
+                    self._check_and_record(result, replace(run, kind=kind), checkers[result.model_hash], workers)
+
+    def _check_and_record(self, result: Result, run: Run, checker: Checker, workers: AnyWorkers) -> None:
+        if result.spec.was_edited:
+            raise InputError(f"{result.solver} was edited during the study: repeat the command to go on")
+        run = checked(run, result.instance, checker, workers)
+        self._record(result, replace(run, solutions=None, inputs=self._without_the_store(run.inputs)))
 
     def _new_log(self, result: Result, kind: str) -> Path | None:
         if not self._study.logs:
@@ -264,10 +274,11 @@ def _lacks_a_witness(result: Result) -> bool:
     return known is not None and bool(result.timed) and result.count not in (None, known) and not result.witness
 
 
-def _only_the_known_optimum_refutes(results: list[Result]) -> bool:
-    """Otherwise a rival's better solution is the witness."""
+def _a_witness_adds_to_the_optima(results: list[Result]) -> bool:
+    """A rival's better solution is witness enough, unless there is none or a replay can say where it was lost."""
     known = results[0].instance.known_optimum
-    return known is not None and all(result.objective != known for result in results)
+    only_the_known_refutes = known is not None and all(result.objective != known for result in results)
+    return only_the_known_refutes or any(can_be_replayed(result.spec) for result in results)
 
 
 def _needs_our_reading(spec: SolverSpec, instance: Instance) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from cpcompare.execution.job import Experiment, Job
 from cpcompare.execution.result import Result
@@ -14,24 +15,44 @@ CHECKED_SOLUTIONS = 1000
 MEASURABLE_S = 0.01
 
 
+class Step(NamedTuple):
+    result: Result
+    kind: str
+    job: Job
+
+
 def is_finished(result: Result, study: Study) -> bool:
     has_answered = (len(result.timed) >= study.repeats_of(result) and not _needs_audit(result)) or result.failure
     return bool(has_answered) and not _experiments_due(result, study)
 
 
-def schedule(results: list[Result], study: Study) -> Iterator[tuple[Result, str, Job]]:
-    """Each missing run, given that it joins its result. Repeats take turns, so that drift favours nobody."""
+def schedule(results: list[Result], study: Study) -> Iterator[list[Step]]:
+    """The missing runs, given that they join their results. Those of one list may be made side by side.
+
+    Repeats take turns, so that drift favours nobody.
+    """
     for repeat in range(max(map(study.repeats_of, results), default=0)):
         if all(is_finished(result, study) for result in results):
             return
+        harmless = []
         for result in results:
             if len(result.timed) == repeat < study.repeats_of(result) and not result.failure:
-                yield result, TIMED, _timed_job(result)
+                yield [Step(result, TIMED, _timed_job(result))]
             if _needs_audit(result) and not result.failure:
-                yield result, AUDIT, _job(result, _audit_task(result))
+                if _leaves_room(result, len(results)):
+                    harmless.append(result)
+                else:
+                    yield [_audit(result)]
+        if harmless:
+            yield list(map(_audit, sorted(harmless, key=lambda each: -(each.time_s or 0))))
     for result in results:
         while due := _experiments_due(result, study):
-            yield result, due[0].name, _job(result, Task(result.limits.seconds, result.goal), experiment=due[0])
+            yield [Step(result, due[0].name, _job(result, Task(result.limits.seconds, result.goal), due[0]))]
+
+
+def _leaves_room(result: Result, rivals: int) -> bool:
+    """It shares no file with another solver, and that many like it would be well within one run's memory limit."""
+    return result.spec.is_self_contained and 4 * rivals * (result.peak_mb or 0) < result.limits.megabytes
 
 
 def _needs_audit(result: Result) -> bool:
@@ -62,9 +83,10 @@ def _timed_task(result: Result) -> Task:
     return Task(result.limits.seconds, result.goal, shown=result.goal is Goal.FIRST and result.verify == "sets")
 
 
-def _audit_task(result: Result) -> Task:
+def _audit(result: Result) -> Step:
     in_full = result.verify == "sets"
     fingerprint = in_full and result.goal is Goal.COUNT
-    return Task(
+    task = Task(
         result.limits.seconds, result.goal, shown=CHECKED_SOLUTIONS * in_full, fingerprint=fingerprint, counters=True
     )
+    return Step(result, AUDIT, _job(result, task))

@@ -5,7 +5,6 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from cpcompare.errors import InputError
 from cpcompare.execution.pool import AnyWorkers, Pool
 from cpcompare.execution.progress import Progress
 from cpcompare.execution.result import Result
@@ -21,7 +20,6 @@ from cpcompare.study.schedule import schedule
 from cpcompare.study.study import Study
 from cpcompare.tuning.space import DEFAULTS, Setting, Space
 from cpcompare.verification.checker import Checker
-from cpcompare.verification.runs import checked
 
 
 def probes(space: Space) -> dict[tuple[str, str] | None, SolverSpec]:
@@ -108,16 +106,13 @@ class TuningRunner(Runner):
         instance = result.instance
         if id(instance) not in self._checkers:
             self._checkers[id(instance)] = Checker(instance.model)
-        for _, kind, job in schedule([result], self._study):
+        for [(_, kind, job)] in schedule([result], self._study):
             if kind == TIMED:
                 job = replace(job, task=replace(job.task, time_limit=min(cap_s, job.task.time_limit)))
             elif result.goal is not Goal.COUNT or result.verify != "sets" or result.status is not Status.COMPLETE:
                 break
             run = workers.run(replace(job, log=self._new_log(result, kind)))
-            if result.spec.was_edited:
-                raise InputError(f"{result.solver} was edited during the tuning: repeat the command to go on")
-            run = checked(run, instance, self._checkers[id(instance)], workers)
-            self._record(result, replace(run, kind=kind, solutions=None, inputs=self._without_the_store(run.inputs)))
+            self._check_and_record(result, replace(run, kind=kind), self._checkers[id(instance)], workers)
         self.made += 1
 
     def settle(self, disputed: list[Result], workers: AnyWorkers) -> None:

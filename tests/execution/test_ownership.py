@@ -266,10 +266,27 @@ def test_the_time_that_other_work_takes_from_a_process_is_known():
     assert waiting_seconds([rivals[0].pid]) == 0
 
 
+@on_two_cores
+def test_audits_run_side_by_side_and_nothing_runs_beside_a_timed_run(monkeypatch):
+    def run(self, job, usual=workers.Workers.run):
+        log.append(kind := "audit" if job.task.counters else "timed")
+        if kind == "audit":
+            both_began.wait(LONGEST_WAIT_S)
+        made = usual(self, job)
+        log.append("ended")
+        return made
+
+    log, both_began = [], threading.Barrier(2)
+    monkeypatch.setattr(workers.Workers, "run", run)
+    (judged,) = compare("queens", ["backtrack", "python-constraint"], params={"n": 5}, repeats=2).instances
+    assert log == [*["timed", "ended"] * 2, "audit", "audit", "ended", "ended", *["timed", "ended"] * 2]
+    assert (judged.verdict, judged.compared, judged.count) == ("verified", "sets", 10)
+
+
 def test_a_start_is_not_charged_the_time_that_other_work_took_from_it(monkeypatch):
-    def await_loaded(self, *arguments, usual=workers.Workers._await_loaded):
-        self._waited_s += 1000
-        return usual(self, *arguments)
+    def await_loaded(self, process, stamps, usual=workers.Workers._await_loaded):
+        process.waited_s += 1000
+        return usual(self, process, stamps)
 
     monkeypatch.setattr(workers.Workers, "_await_loaded", await_loaded)
     monkeypatch.setattr(workers, "waiting_seconds", lambda pids: 999)

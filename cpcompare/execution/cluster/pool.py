@@ -5,7 +5,7 @@ import threading
 import time
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -161,6 +161,10 @@ class RemoteWorkers:
         if job.log:
             job.log.write_bytes(printed)
         return replace(run, jobs=self._jobs)
+
+    def side_by_side(self, jobs: Sequence[Job]) -> Generator[tuple[int, Run]]:
+        """In turn, since a worker of the cluster may have only one core."""
+        yield from enumerate(map(self.run, jobs))
 
     def release(self, spec: SolverSpec) -> None:
         self._ask(spec)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cpcompare import Model, all_different, cumulative
+from cpcompare import Model, all_different, compare, cumulative
 from cpcompare.execution.worker.measure import measure
 from cpcompare.fuzzing.medium_models import medium_model
 from cpcompare.fuzzing.medium_trial import HurriedCheck
@@ -109,6 +109,16 @@ def test_a_mismatch_names_the_inference_that_lost_a_solution(tmp_path):
     done = called("run", write(tmp_path / "tasks.py", source), "-s", f"propagate:cumulative={path}", "-s", "backtrack")
     assert done.returncode == 1
     assert f"It was cut off by this: mine.py, line {line}: the propagator" in " ".join(done.stdout.split())
+
+
+def test_a_lost_optimum_is_replayed_when_a_rival_has_found_it(tmp_path):
+    path, line = changed(tmp_path, "at_most(first - length, reason)", "at_most(first - length - 1, reason)")
+    model = Model()
+    start, later = model.variable("start", range(4)), model.variable("later", [4])
+    model.add(cumulative([start, later], [2, 2], [2, 1], 2))
+    model.maximize(start)
+    (instance,) = compare(model, [f"propagate:search=plain,cumulative={path}", "backtrack"]).instances
+    assert f"It was cut off by this: mine.py, line {line}: the propagator" in instance.disagreements[-1]
 
 
 def test_the_replay_follows_a_solution_through_symmetry_breaking():
