@@ -35,6 +35,10 @@ def of_what_is_timed(results: list[Result]) -> Iterator[str]:
         yield "Some times include start-up and others do not, so they are not ranked: run the solvers in one command."
     elif any(result.startup_s for result in results):
         yield "Beside an outside program, every time includes the solver's start-up, and every peak its base memory."
+    yield from _of_figures([result for result in results if result.figures])
+
+
+def _of_figures(results: list[Result]) -> Iterator[str]:
     slowed = {each.solver: each.figures["interpreted"] for each in results if "interpreted" in each.figures}
     yield from (f"The time of {solver} is interpreted: {cause}." for solver, cause in slowed.items())
     for solver in dict.fromkeys(each.solver for each in results if "unexplained" in each.figures):

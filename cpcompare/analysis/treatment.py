@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from cpcompare.analysis.seeds import OverSeeds
+from cpcompare.execution.run import Run
 from cpcompare.solvers.ablation import AblatedSpec
 from cpcompare.verification.verdict import JudgedInstance
 
@@ -23,11 +24,14 @@ def treatments(merged: list[JudgedInstance]) -> list[Treatment]:
         if isinstance(result.spec, AblatedSpec):
             continue
         own = result.seeds if isinstance(result, OverSeeds) else [result]
-        runs = [run for each in own for run in each.timed[:1]]
-        if any(run.decomposed or run.not_followed or "library_settings" in run.figures for run in runs):
+        if runs := [run for each in own for run in each.timed[:1] if _was_treated(run)]:
             treatment = found.setdefault(result.contestant, Treatment(result.contestant))
             treatment.decomposed.update({kind for run in runs for kind in run.decomposed})
             treatment.not_followed.update({part for run in runs for part in run.not_followed})
             for name, value in (pair for run in runs for pair in run.figures.get("library_settings", {}).items()):
                 treatment.library_settings[name].add(value)
     return [each for each in found.values() if each.decomposed or each.not_followed or each.library_settings]
+
+
+def _was_treated(run: Run) -> bool:
+    return bool(run.decomposed or run.not_followed) or "library_settings" in run.figures

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
 from operator import attrgetter
 from statistics import median
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 from cpcompare.execution.environment import Environment
 from cpcompare.execution.run import AUDIT, TIMED, Limits, Run, Status
 from cpcompare.formats.source import Instance, label
+from cpcompare.interpreter import remembered
 from cpcompare.model.goal import Goal
 from cpcompare.ratio import Ratio
 from cpcompare.search.tally import Depths
@@ -37,7 +37,7 @@ class Judgement(StrEnum):
 
 CONTRADICTED = (Judgement.DISPUTED, Judgement.WRONG)
 WITH_A_TIME = (Status.COMPLETE, Status.UNKNOWN, Status.TIMEOUT, Status.MEMORY)
-FAILED = (Status.ERROR, Status.UNSUPPORTED)
+UNFINISHED, FAILED, CRASHED = set(Status) - {Status.COMPLETE}, (Status.ERROR, Status.UNSUPPORTED), (Status.ERROR,)
 
 
 class Conditions(NamedTuple):
@@ -97,7 +97,6 @@ class Result:
     model_hash = _Of[str]("instance")
     model_s = _Of[float | None]("instance")
     status = _Of[Status]("typical")
-    is_complete = _Of[bool]("typical")
     found = _Of[int]("typical")
     objective = _Of[int | None]("typical")
     bound = _Of[int | None]("typical")
@@ -116,7 +115,6 @@ class Result:
     reading_s = _Of[float]("typical")
     build_s = _Of[float | None]("typical")
     solve_s = _Of[float | None]("typical")
-    time_s = _Of[float | None]("typical")
     cpu_s = _Of[float | None]("typical")
     peak_mb = _Of[float | None]("typical")
     base_mb = _Of[float]("typical")
@@ -127,34 +125,30 @@ class Result:
     message = _Of[str | None]("typical")
     invalid = _Of[str | None]("typical")
 
+    def __post_init__(self) -> None:
+        self._sort_runs()
+
     def add(self, run: Run) -> None:
         self.runs.setdefault(run.kind, []).append(run)
-        for derived in ("typical", "own_runs"):
+        self._sort_runs()
+        for derived in ("typical", "is_complete", "time_s"):
             vars(self).pop(derived, None)
 
     def adopt(self, runs: Iterable[Run], repeats: float = math.inf) -> None:
-        """Take the earlier runs that answer for its limits, the later of two in one place."""
+        """With no run yet, take the earlier ones that answer for its limits, the later of two in one place."""
         places = {(run.kind, run.repeat): run for run in runs if run.answers(self.limits)}
+        taken: dict[str, list[Run]] = {}
         for (kind, repeat), run in sorted(places.items()):
-            if repeat < repeats and repeat == len(self.runs.get(kind, ())):
-                self.add(run)
+            if repeat < repeats and repeat == len(taken.get(kind, ())):
+                taken.setdefault(kind, []).append(run)
+        self.runs = taken
+        self._sort_runs()
 
-    @property
-    def timed(self) -> list[Run]:
-        return self.runs.get(TIMED, [])
-
-    @property
-    def audits(self) -> list[Run]:
-        return self.runs.get(AUDIT, [])
-
-    @cached_property
-    def own_runs(self) -> list[Run]:
-        """Those of the solver itself, and of no experiment."""
-        return self.timed + self.audits
-
-    @property
-    def experiments(self) -> list[Run]:
-        return [runs[0] for kind, runs in self.runs.items() if kind not in (TIMED, AUDIT)]
+    def _sort_runs(self) -> None:
+        runs = self.runs
+        self.timed, self.audits = runs.get(TIMED, []), runs.get(AUDIT, [])
+        self.own_runs = self.timed + self.audits  # those of the solver itself
+        self.experiments = [runs[kind][0] for kind in runs if kind not in (TIMED, AUDIT)]
 
     @property
     def recounts(self) -> list[tuple[str, int]]:
@@ -164,16 +158,16 @@ class Result:
     @property
     def failure(self) -> Run | None:
         """The run that ends its part. An audit does more than count, so it may pass a limit."""
-        failures = [run for run in self.timed if not run.is_complete]
-        failures += [run for run in self.audits if run.status in FAILED]
-        failures += [run for run in self.experiments if run.status is Status.ERROR]
-        return failures[0] if failures else None
+        for runs, ending in (self.timed, UNFINISHED), (self.audits, FAILED), (self.experiments, CRASHED):
+            for run in runs:
+                if run.status in ending:
+                    return run
+        return None
 
-    @cached_property
+    @remembered
     def typical(self) -> Run:
         """The run that stands for all: the audit's counters with the medians of the timed runs, or the failure."""
-        timed, audits = self.timed, self.audits
-        runs = timed + audits
+        timed, audits, runs = self.timed, self.audits, self.own_runs
         invalid, jobs = next(filter(None, map(_INVALID, runs)), None), max(map(_JOBS, timed))
         if failure := self.failure:
             return failure.but(found=max(run.found for run in runs), invalid=invalid, jobs=jobs)
@@ -197,6 +191,14 @@ class Result:
             invalid=invalid,
             jobs=jobs,
         )
+
+    @remembered
+    def is_complete(self) -> bool:
+        return self.typical.is_complete
+
+    @remembered
+    def time_s(self) -> float | None:
+        return self.typical.time_s
 
     @property
     def contestant(self) -> str:
@@ -309,12 +311,12 @@ class Result:
         return (min(self.times_s), max(self.times_s)) if len(self.times_s) > 1 else None
 
     def _what_was_cut_short(self) -> str | None:
-        if self.audits and not self.audits[0].is_complete and self.goal is Goal.COUNT:
-            return f"its audit run was cut short ({self.audits[0].status}), so only its count was compared"
+        if (audits := self.audits) and not audits[0].is_complete and self.goal is Goal.COUNT:
+            return f"its audit run was cut short ({audits[0].status}), so only its count was compared"
         stopped = [run for run in self.experiments if not run.is_complete]
-        return (
-            "; ".join(f"its run for {run.kind} was cut short ({run.message or run.status})" for run in stopped) or None
-        )
+        if not stopped:
+            return None
+        return "; ".join(f"its run for {run.kind} was cut short ({run.message or run.status})" for run in stopped)
 
     def __repr__(self) -> str:
         return f"<Result of {self.contestant} on {self.instance.label}: {self.status if self.timed else 'no run'}>"

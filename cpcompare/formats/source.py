@@ -85,11 +85,9 @@ class Instance:
         return self.is_known_satisfiable or bool(self.known_count) or self.known_optimum is not None
 
     def has_known_answer(self, goal: Goal) -> bool:
-        return {
-            Goal.COUNT: self.known_count is not None,
-            Goal.FIRST: self.known_count is not None or self.has_known_solution,
-            Goal.OPTIMUM: self.known_count == 0 or self.known_optimum is not None,
-        }[goal]
+        if goal is Goal.OPTIMUM:
+            return self.known_count == 0 or self.known_optimum is not None
+        return self.known_count is not None or (goal is Goal.FIRST and self.has_known_solution)
 
     @property
     def model(self) -> Model:
@@ -134,7 +132,7 @@ class Source:
     read: Callable[..., Reading] | None = None  # as `build`, given a time limit first. Raises TooSlow.
     is_file: bool = False  # and not a Model or a function
 
-    @property
+    @cached_property
     def is_instance_file(self) -> bool:
         """Its content alone decides its model. Python code may depend on anything."""
         return self.is_file and self.path.suffix.lower() != ".py"

@@ -1,16 +1,18 @@
 """A hash of everything in a model, in declared order."""
 
-from functools import cache
+from collections.abc import Callable
 from hashlib import blake2b
 
 from cpcompare.interpreter import no_garbage_collection
 from cpcompare.model.constraints import OnVariables, Predicate, Regular
 from cpcompare.model.domains import can_be_listed
-from cpcompare.model.expressions import Comparison, Expression, Variable
+from cpcompare.model.expressions import Comparison, Constant, Domain, Expression, Variable
 from cpcompare.model.guidance import Guidance
 from cpcompare.model.kinds import refuse_unknown_kind
 from cpcompare.model.model import Model
 from cpcompare.model.statements import Constraint, Statement, in_order
+
+SMALL = 8  # terms, whose text is quicker to write again than to look up
 
 
 def digest(data: bytes) -> str:
@@ -20,19 +22,9 @@ def digest(data: bytes) -> str:
 @no_garbage_collection()
 def model_digest(model: Model) -> str:
     """The same in every process and on every machine, which a hash of the pickle is not."""
-    listed = can_be_listed(variable.domain for variable in model.declared)
-
-    @cache
-    def of_range(values: range) -> str:
-        """The same as for a list of its values, wherever a model could have had that."""
-        return digest(repr(tuple(values) if listed else values).encode())
-
-    shared = {id(variable.domain): variable.domain for variable in model.declared}
-    domains = {
-        identity: of_range(domain) if isinstance(domain, range) else digest(repr(domain).encode())
-        for identity, domain in shared.items()
-    }
-    variables = [(each.name, domains[id(each.domain)], *["helper"] * each.is_helper) for each in model.declared]
+    listed = can_be_listed([variable.domain for variable in model.declared])
+    domains = _Domains(listed)
+    variables = [(each.name, domains.of(each.domain), *["helper"] * each.is_helper) for each in model.declared]
     texts = _Texts()
     constraints = ", ".join(in_order(model.statements, texts.of_statement))
     objective = f", ({model.objective.sense.value!a}, {texts.of(model.objective.term)})" if model.objective else ""
@@ -47,8 +39,25 @@ def _plain(guidance: Guidance) -> object:
     return sorted(guidance.hints.items()), phases, restart, guidance.inexpressible
 
 
+class _Domains:
+    """Each one's digest. Variables that share a domain mostly stand together."""
+
+    def __init__(self, can_be_listed: bool) -> None:
+        self._can_be_listed = can_be_listed
+        self._known: dict[range | int, str] = {}
+        self._last: tuple[Domain | None, str] = None, ""
+
+    def of(self, domain: Domain) -> str:
+        """That of a range is the same as for a list of its values, wherever a model could have had that."""
+        if domain is not self._last[0]:
+            if (key := domain if isinstance(domain, range) else id(domain)) not in self._known:
+                self._known[key] = digest(repr(tuple(domain) if self._can_be_listed else domain).encode())
+            self._last = domain, self._known[key]
+        return self._last[1]
+
+
 class _Texts:
-    """Each expression as the text of nested tuples. What several constraints share is worked out once."""
+    """Each expression as the text of nested tuples. A large one that several constraints share is worked out once."""
 
     def __init__(self) -> None:
         self._known: dict[int, str] = {}
@@ -57,22 +66,27 @@ class _Texts:
         """A series has the texts of its constraints."""
         if isinstance(statement, Constraint):
             return [f"({statement.group!a}, {self.of(statement.condition)})"]
-        self._known |= {id(blank): f"\0{blank.index}\0" for blank in statement.blanks}  # ascii() leaves no other \0
-        self._known |= {id(blank): f"('Constant', (\0{blank.index}\0,))" for blank in statement.number_blanks}
-        (text,) = self.of_statement(Constraint(statement.condition, statement.group))
+        blanks = {blank.index: f"\0{blank.index}\0" for blank in statement.blanks}  # ascii() leaves no other \0
+        blanks |= {blank.index: f"('Constant', (\0{blank.index}\0,))" for blank in statement.number_blanks}
+        text = f"({statement.group!a}, {self.of(statement.condition, blanks.__getitem__)})"
         parts, columns = text.replace("%", "%%").split("\0"), statement.columns()
         rows = zip(*(columns[int(each)] for each in parts[1::2]), strict=True) if parts[1:] else [()] * statement.length
         return list(map("%d".join(parts[::2]).__mod__, rows))
 
-    def of(self, expression: Expression) -> str:
+    def of(self, expression: Expression, of_index: Callable[[int], str] = str) -> str:
         if isinstance(expression, Variable):
-            return str(expression.index)
-        head = f"('{type(expression).__name__}', {self._details(expression)}"
-        operands = [self._known.get(id(operand)) or self._remembered(operand) for operand in expression.operands]
-        return ", ".join([head, *operands]) + ")"
-
-    def _remembered(self, expression: Expression) -> str:
-        text = self._known[id(expression)] = self.of(expression)
+            return of_index(expression.index)
+        if type(expression) is Constant:
+            return f"('Constant', ({expression.value!a},))"
+        is_large = expression.size > SMALL
+        if is_large and (known := self._known.get(id(expression))):
+            return known
+        parts = [f"('{type(expression).__name__}'", self._details(expression)]
+        for operand in expression.operands:
+            parts.append(self.of(operand, of_index))
+        text = ", ".join(parts) + ")"
+        if is_large:
+            self._known[id(expression)] = text
         return text
 
     def _details(self, expression: Expression) -> str:

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import islice, product
+from itertools import islice
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, overload
 
@@ -94,7 +94,9 @@ class Model:
     ) -> list[Any]:
         """Declare `name[0]` to `name[count - 1]`, all with the same domain. `(rows, columns)` gives nested lists."""
         shape = _as_shape(name, count)
-        names = [str(name) + "".join(f"[{index}]" for index in place) for place in product(*map(range, shape))]
+        names = [str(name)]
+        for length in shape:
+            names = [f"{outer}[{index}]" for outer in names for index in range(length)]
         return nested(self._declare(names, self._domain(name, domain), helper), shape)
 
     def named_variables(self, names: Iterable[str], domain: Iterable[Value], *, helper: bool = False) -> list[Variable]:

@@ -21,6 +21,8 @@ def whole(number: int | None) -> str:
 
 def significant(number: float) -> str:
     """Three significant digits, never in exponent form."""
+    if 0.001 <= number < 99:  # most are, and a report has many
+        return f"{number:#.3g}"
     rounded = float(f"{number:.3g}")
     decimals = max(0, 2 - math.floor(math.log10(rounded))) if rounded > 0 else 0
     return f"{rounded:,.{decimals}f}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cpcompare.analysis.findings import Findings
 from cpcompare.errors import InputError, unknown
-from cpcompare.interpreter import any_number_of_digits, no_garbage_collection, rare_garbage_collection
+from cpcompare.interpreter import any_number_of_digits, lasting_records, no_garbage_collection, rare_garbage_collection
 from cpcompare.pruning.ladder import Ladder
 from cpcompare.report.charts.chart import Chart
 from cpcompare.report.destinations import check_file, write_bytes
@@ -83,6 +83,7 @@ def _tables(findings: Findings, is_brief: bool = False) -> list[TextTable]:
     )
 
 
+@lasting_records()
 def _document(findings: Findings) -> Document:
     from cpcompare.report.document.comparison import comparison_document
 

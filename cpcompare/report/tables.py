@@ -144,8 +144,8 @@ def fault_notes(instances: list[JudgedInstance]) -> Iterator[str]:
     noted = [(each, result) for each in instances for result in each.results if result.message]
     for instance, result in sorted(noted, key=lambda pair: pair[1].status is not Status.ERROR):
         if result.status is not Status.SKIPPED:
-            status = "" if result.is_complete else f"{result.status}: "
-            yield f"{result.contestant} on {instance.label}: {status}{result.message}."
+            status, message = "" if result.is_complete else f"{result.status}: ", str(result.message)
+            yield f"{result.contestant} on {instance.label}: {status}{message.removesuffix('.')}."
     for instance in instances:
         for result in instance.results:
             if fault := result.proof_fault:

@@ -11,13 +11,13 @@ from cpcompare.execution.inputs import InputKind
 from cpcompare.execution.result import Result
 from cpcompare.execution.run import TIMED
 from cpcompare.formats.source import Instance
-from cpcompare.interpreter import no_garbage_collection
+from cpcompare.interpreter import lasting_records
 from cpcompare.store.reading import Invocation, StoredResult, read_store
 from cpcompare.store.rows import setup_of
 from cpcompare.verification.verdict import JudgedInstance
 
 
-@no_garbage_collection()
+@lasting_records()
 def stored_comparison(paths: Iterable[Path], judge: Callable[[list[Result]], JudgedInstance]) -> Findings:
     stores = {str(path): [each for each in read_store(path) if each.runs] for path in paths}
     _tell_versions_apart(stores)

@@ -11,9 +11,10 @@ from typing import Any
 from cpcompare.errors import InputError
 from cpcompare.execution.result import Result
 from cpcompare.execution.run import Limits, Run
-from cpcompare.interpreter import no_garbage_collection
+from cpcompare.formats.source import Instance
+from cpcompare.interpreter import lasting_records, remembered
 from cpcompare.store.database import Database
-from cpcompare.store.rows import RUN_COLUMNS, from_json, instance_from, run_from, setup_fields
+from cpcompare.store.rows import RUN_COLUMNS, Setup, from_json, instance_from, run_from, setup_from
 
 
 @dataclass(eq=False)
@@ -33,12 +34,20 @@ class Invocation:
 
 @dataclass(eq=False)
 class StoredResult:
-    """A result with no run yet, beside all the runs that were ever made for it, under any limits."""
+    """A solver on an instance, with all the runs that were ever made for it, under any limits."""
 
     row: int
+    identity: str  # of its instance
+    instance: Instance
+    setup: Setup
     invocation: Invocation  # the last that asked for it
-    result: Result
+    witness: str | None = None
     runs: list[Run] = field(default_factory=list)
+
+    @remembered
+    def result(self) -> Result:
+        """With no run yet."""
+        return Result(instance=self.instance, limits=self.invocation.limits, witness=self.witness, **vars(self.setup))
 
 
 def read_store(path: Path) -> list[StoredResult]:
@@ -46,7 +55,7 @@ def read_store(path: Path) -> list[StoredResult]:
         return [] if database.is_empty else read_results(database)
 
 
-@no_garbage_collection()
+@lasting_records()
 def read_results(database: Database) -> list[StoredResult]:
     """In the order of their setups, which is the order in which the solvers were first asked for."""
     try:
@@ -64,17 +73,18 @@ def _results(sql: Connection) -> list[StoredResult]:
         for row, started, *texts in sql.execute("SELECT id, started, command, environment, protocol FROM invocations")
     }
     setups = {row: json.loads(text) for row, text in sql.execute("SELECT id, identity FROM setups")}
-    fields_of = cache(lambda setup, asked: setup_fields(setups[setup], asked.solvers))
+    setup_of = cache(lambda setup, asked: setup_from(setups[setup], asked.solvers))
     rows = sql.execute("SELECT id, identity, details FROM instances").fetchall()
     halves = zip(rows, from_json([row[1] for row in rows]), from_json([row[2] for row in rows]), strict=True)
-    instances = {row[0]: instance_from(identity, details) for row, identity, details in halves}
+    instances = {row[0]: (row[1], instance_from(identity, details)) for row, identity, details in halves}
 
     stored = {}
     query = "SELECT id, instance, setup, invocation, witness FROM entries ORDER BY setup, id"
     for row, instance, setup, invocation, witness in sql.execute(query):
-        asked, witness = invocations[invocation], witness and json.loads(witness)
-        result = Result(instance=instances[instance], limits=asked.limits, witness=witness, **fields_of(setup, asked))
-        stored[row] = StoredResult(row, asked, result)
+        asked = invocations[invocation]
+        stored[row] = StoredResult(
+            row, *instances[instance], setup_of(setup, asked), asked, witness and json.loads(witness)
+        )
     rows = sql.execute(f"SELECT entry, {RUN_COLUMNS} FROM runs ORDER BY id").fetchall()
     for row, details in zip(rows, from_json([row[-1] for row in rows]), strict=True):
         stored[row[0]].runs.append(run_from(row[1:-1], details))

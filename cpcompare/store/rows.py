@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,12 +24,26 @@ RUN_FIGURES = ("status", "found", "build_s", "solve_s", "cpu_s", "peak_mb")
 RUN_COLUMNS = f"{RUN_PLACE}, {', '.join(RUN_FIGURES)}, details"
 NOT_IN_DETAILS = {"kind", "repeat", "limits", "solutions", *RUN_FIGURES}
 BLANK_RUN = vars(Run(status=Status.COMPLETE))
+EMPTY_PARTS = {name: each for name, each in BLANK_RUN.items() if not hasattr(Run, name)}  # its lists and dicts
 STATUSES = {status.value: status for status in Status}
 FIELDS = {kind: {field.name for field in fields(kind)} for kind in (Run, Environment, Instance)}
 
 _shared_limits = lru_cache(Limits)
 
 Record = TypeVar("Record", Run, Environment, Instance)
+
+
+@dataclass(eq=False)
+class Setup:
+    """The fields of a result that a row of `setups` holds."""
+
+    spec: SolverSpec
+    environment: Environment
+    goal: Goal
+    verify: str
+    pays_for_reading: bool
+    is_whole_process: bool
+    revision: int
 
 
 def _as_json_value(value: Any) -> Any:
@@ -47,9 +61,11 @@ def from_json(texts: list[str]) -> list[Any]:
 
 
 def record(kind: type[Record], values: dict[str, Any]) -> Record:
-    if not FIELDS[kind].issuperset(values):
-        values = {name: value for name, value in values.items() if name in FIELDS[kind]}
-    return kind(**values)
+    return kind(**_known(kind, values))
+
+
+def _known(kind: type[Record], values: dict[str, Any]) -> dict[str, Any]:
+    return values if FIELDS[kind].issuperset(values) else {name: values[name] for name in FIELDS[kind] & {*values}}
 
 
 def instance_identity(instance: Instance) -> str:
@@ -64,7 +80,7 @@ def instance_from(identity: dict[str, Any], details: dict[str, Any]) -> Instance
     return record(Instance, identity | details | {"sense": (sense := details.get("sense")) and Sense(sense)})
 
 
-def setup_of(result: Result) -> dict[str, Any]:
+def setup_of(result: Result | Setup) -> dict[str, Any]:
     """The solver and the conditions of its runs. Stored runs answer only where all of it is equal."""
     spec = result.spec
     solver = {
@@ -92,25 +108,20 @@ def naming_of(spec: SolverSpec) -> dict[str, Any]:
     return {"name": located.name, "options": located.options}
 
 
-def setup_fields(setup: dict[str, Any], namings: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a result that a setup's row holds, given the naming of each solver by its label."""
-    shared = {name: setup[name] for name in ("engine", "node_kind", "files_hash")} | namings.get(setup["solver"], {})
-    removal = setup.get("removal")
+def setup_from(row: dict[str, Any], namings: dict[str, Any]) -> Setup:
+    """Given the naming of each solver by its label."""
+    shared = {name: row[name] for name in ("engine", "node_kind", "files_hash")} | namings.get(row["solver"], {})
+    removal = row.get("removal")
     kind = partial(AblatedSpec, removal=Removal(**removal)) if removal else SolverSpec
-    return {
-        "spec": kind(
-            label=setup["solver"],
-            unseeded_label=setup.get("unseeded", setup["solver"]),
-            settings=setup["options"],
-            **shared,
-        ),
-        "environment": record(Environment, setup),
-        "goal": Goal(setup.get("goal", Goal.FIRST if setup["first"] else Goal.COUNT)),
-        "verify": setup["verify"],
-        "pays_for_reading": setup.get("reading", False),
-        "is_whole_process": setup.get("whole_process", False),
-        "revision": setup.get("revision", 0),
-    }
+    return Setup(
+        kind(label=row["solver"], unseeded_label=row.get("unseeded", row["solver"]), settings=row["options"], **shared),
+        record(Environment, row),
+        Goal(row.get("goal", Goal.FIRST if row["first"] else Goal.COUNT)),
+        row["verify"],
+        row.get("reading", False),
+        row.get("whole_process", False),
+        row.get("revision", 0),
+    )
 
 
 def run_row(run: Run) -> tuple[Any, ...]:
@@ -121,9 +132,11 @@ def run_row(run: Run) -> tuple[Any, ...]:
 
 
 def run_from(columns: Sequence[Any], details: dict[str, Any]) -> Run:
-    run = record(Run, details | {"status": STATUSES[columns[4]]})
-    run.kind, run.repeat, seconds, megabytes, _, found, run.build_s, run.solve_s, run.cpu_s, run.peak_mb = columns
-    run.limits, run.found = _shared_limits(seconds, megabytes), int(found)
+    """A store holds many, so they share their empty parts, and leave the other defaults to their class."""
+    run = object.__new__(Run)
+    run.__dict__ = EMPTY_PARTS | _known(Run, details)
+    run.kind, run.repeat, seconds, megabytes, status, found, run.build_s, run.solve_s, run.cpu_s, run.peak_mb = columns
+    run.status, run.limits, run.found = STATUSES[status], _shared_limits(seconds, megabytes), int(found)
     if depths := details.get("depths"):
         run.depths = Depths(depths["nodes"], depths["promising"])
     return run

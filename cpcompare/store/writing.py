@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
+from operator import attrgetter
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
@@ -15,7 +16,7 @@ from cpcompare.execution.inputs import Hashes
 from cpcompare.execution.result import Result
 from cpcompare.execution.run import TIMED, Limits, Run, Status
 from cpcompare.formats.source import Instance
-from cpcompare.interpreter import no_garbage_collection
+from cpcompare.interpreter import lasting_records
 from cpcompare.model.goal import Goal
 from cpcompare.store.database import Database
 from cpcompare.store.reading import StoredResult, read_results
@@ -25,7 +26,7 @@ UNANSWERED = (Status.ERROR, Status.SKIPPED)  # these are tried again, and the ne
 
 
 class Store:
-    @no_garbage_collection()
+    @lasting_records()
     def __init__(self, path: Path) -> None:
         self._database = Database(path, create=True)
         self._lock = threading.Lock()
@@ -33,8 +34,9 @@ class Store:
         self._setups: dict[tuple[int, int, Goal, bool, bool], str] = {}
         self._revisions: defaultdict[tuple[str, str], list[StoredResult]] = defaultdict(list)  # the latest first
         self._last_identity: tuple[Instance | None, str] = None, ""
-        for stored in sorted(self._stored, key=lambda each: (-each.result.revision, id(each.result.instance))):
-            self._revisions[self._place(stored.result)].append(stored)
+        text_of = cache(lambda setup: as_json(setup_of(setup)))
+        for stored in sorted(self._stored, key=attrgetter("setup.revision"), reverse=True):
+            self._revisions[stored.identity, text_of(stored.setup)].append(stored)
         self._reused: list[int] = []
         self._revised: list[Instance] = []
         self._invocation: int | None = None
@@ -42,16 +44,16 @@ class Store:
     @cached_property
     def instances(self) -> dict[tuple[str, str | None], Instance]:
         """By its label and the hash of its source, the instance that was asked for last."""
-        instances = (stored.result.instance for stored in self._stored)
+        instances = (stored.instance for stored in self._stored)
         return {(instance.label, instance.source_hash): instance for instance in instances}
 
     @property
     def last_machine(self) -> str | None:
-        return self._stored[-1].result.machine if self._stored else None
+        return self._stored[-1].setup.environment.machine if self._stored else None
 
     @property
     def solvers(self) -> list[str]:
-        return list(dict.fromkeys(stored.result.solver for stored in self._stored))
+        return list(dict.fromkeys(stored.setup.spec.label for stored in self._stored))
 
     @property
     def reused_s(self) -> float:
@@ -81,8 +83,9 @@ class Store:
         with self._writing() as sql:
             for revisions in self._revisions.values():
                 if (latest := revisions[0]).runs and is_asked_for(latest.result):
-                    result = replace(latest.result, revision=latest.result.revision + 1, witness=None)
-                    revisions.insert(0, StoredResult(self._row(sql, result), latest.invocation, result))
+                    setup = replace(latest.setup, revision=latest.setup.revision + 1)
+                    revisions.insert(0, empty := replace(latest, setup=setup, witness=None, runs=[]))
+                    empty.row = self._row(sql, empty.result)
 
     def recall(
         self, result: Result, kinds: Collection[str], repeats: int, are_unchanged: Callable[[Hashes], bool]
@@ -92,21 +95,21 @@ class Store:
         for stored in revisions:
             answered = [run for run in stored.runs if run.status not in UNANSWERED]
             if all(are_unchanged(run.inputs) for run in answered if run.inputs):
-                result.revision, result.witness = stored.result.revision, stored.result.witness
+                result.revision, result.witness = stored.setup.revision, stored.witness
                 result.adopt([run for run in answered if run.kind in kinds], repeats)
                 if result.timed:
                     self._reused.append(stored.row)
-                result.instance.model_s = stored.result.instance.model_s
-                if result.instance != stored.result.instance:  # it lies elsewhere, or has another known count
+                result.instance.model_s = stored.instance.model_s
+                if result.instance != stored.instance:  # it lies elsewhere, or has another known count
                     self._revised.append(result.instance)
                 return
-        result.revision = revisions[0].result.revision + 1 if revisions else 0
+        result.revision = revisions[0].setup.revision + 1 if revisions else 0
 
     def recall_attempt(self, result: Result) -> None:
         """After `recall` gave it no run: give it the last that crashed, or that was stopped at a lower time limit."""
         for stored in self._revisions.get(self._place(result), []):
             attempts = [run for run in stored.runs if run.kind == TIMED and _is_an_attempt(run, result.limits)]
-            if attempts and stored.result.revision == result.revision:
+            if attempts and stored.setup.revision == result.revision:
                 result.add(attempts[-1])
                 self._reused.append(stored.row)
 
@@ -144,16 +147,12 @@ class Store:
 
     def _place(self, result: Result) -> tuple[str, str]:
         """What all the revisions of a result share. Results with one setup share its parts, which outlive the store."""
+        if self._last_identity[0] is not result.instance:  # the results on one instance come together
+            self._last_identity = result.instance, instance_identity(result.instance)
         parts = id(result.spec), id(result.environment), result.goal, result.pays_for_reading, result.is_whole_process
         if parts not in self._setups:
             self._setups[parts] = as_json(setup_of(result))
-        return self._identity(result.instance), self._setups[parts]
-
-    def _identity(self, instance: Instance) -> str:
-        """The results on one instance come together."""
-        if self._last_identity[0] is not instance:
-            self._last_identity = instance, instance_identity(instance)
-        return self._last_identity[1]
+        return self._last_identity[1], self._setups[parts]
 
     def _row(self, sql: Connection, result: Result) -> int:
         identity, setup = instance_identity(result.instance), as_json(setup_of(result) | {"revision": result.revision})

@@ -23,7 +23,8 @@ def importing_from(folder: Path) -> Iterator[None]:
     finally:
         sys.dont_write_bytecode = was_off
         sys.path.remove(str(folder))
-        for name in () if list(sys.modules) == before else sys.modules.keys() - before:  # a study builds many models
+        is_as_before = len(sys.modules) == len(before) and next(reversed(sys.modules)) is before[-1]
+        for name in () if is_as_before else sys.modules.keys() - before:  # a study builds many models
             if "." not in name and (sources := _sources(name, folder)) and sources & _origins(name):
                 _homes[name] = folder
 

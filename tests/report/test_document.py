@@ -93,7 +93,7 @@ def test_of_two_swept_parameters_the_longer_runs_along_the_axis():
 
 def test_a_parameter_that_never_changes_is_said_once():
     runs = comparison_document(comparison(*(instance(ran("a"), n=n, values=[1, 2]) for n in (1, 2)))).runs
-    assert [row.cells[0].text for row in runs.rows] == ["m n=1", "m n=2"]
+    assert [row.cells[0] for row in runs.rows] == ["m n=1", "m n=2"]
     assert runs.notes[0] == "Every instance has values=1,2."
 
 

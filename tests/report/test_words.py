@@ -1,6 +1,6 @@
 """What a report says, where a careless word would mislead."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import pytest
 
@@ -76,7 +76,7 @@ def test_in_a_mismatch_each_row_has_its_own_verdict():
     right, wrong = ran("right"), ran("wrong", count=1)
     right.judgement, wrong.judgement = Judgement.VERIFIED, Judgement.WRONG
     rows = comparison_document(comparison(instance(right, wrong, stopped("slow"), verdict=Verdict.MISMATCH))).runs.rows
-    assert [row.cells[-1].text for row in rows] == ["verified", "wrong", ""]
+    assert [row.cells[-1] for row in rows] == ["verified", "wrong", ""]
     assert all("mismatch" in row.words for row in rows)
 
 
@@ -106,7 +106,7 @@ def test_tables_by_family_have_one_unit_or_say_why_they_are_missing(names, words
 def test_an_ablated_run_is_named_only_if_it_counts_otherwise(monkeypatch):
     ablations = [Ablation("rows", "exact", 9, count=2), Ablation("columns", "exact", 9, count=3)]
     monkeypatch.setattr(Rung, "ablation", ablations)
-    rung = Rung(**vars(ran("bitset")))
+    rung = Rung(**{each.name: getattr(ran("bitset"), each.name) for each in fields(Rung)})
     assert rung.recounts == [("bitset with columns tested only at the leaves", 3)]
 
 

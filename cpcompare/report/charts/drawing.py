@@ -13,7 +13,9 @@ from typing import Any, NamedTuple
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.ticker import PercentFormatter
@@ -78,7 +80,7 @@ class Inline(NamedTuple):
 
 
 def inline(chart: Chart) -> Inline:
-    sheet = figure([chart])
+    sheet = _laid_out(chart)
     svg = _saved(sheet, [chart], "svg").decode()
     to_shares, places = sheet.axes[0].transData + sheet.transFigure.inverted(), []
     for turn, series in enumerate(chart.series):
@@ -89,6 +91,17 @@ def inline(chart: Chart) -> Inline:
             [(mark, x + shift * (mark.kind == "at least"), 1 - y) for mark, (x, y) in zip(marks, shares, strict=True)]
         )
     return Inline(re.sub(r'<g id="\w[\w.]*"', "<g", svg[svg.index("<svg") :]), places)
+
+
+def _laid_out(chart: Chart) -> Figure:
+    """Otherwise Matplotlib draws it twice, the first time only for its layout."""
+    sheet = figure([chart])
+    with _styled([chart]):
+        FigureCanvasSVG(sheet)
+        sheet.set_dpi(FigureCanvasSVG.fixed_dpi)
+        ConstrainedLayoutEngine().execute(sheet)
+        sheet.set_layout_engine(None)
+    return sheet
 
 
 def _saved(sheet: Figure, charts: list[Chart], format: str) -> bytes:

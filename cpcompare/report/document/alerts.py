@@ -43,7 +43,7 @@ def alerts(findings: Findings) -> Iterator[Alert]:
                 places[result.status].setdefault(kind, []).append((result.contestant, instance.label))
     for status, (what, tone) in TROUBLES.items():
         if groups := places[status]:
-            items = [f"{_who_and_where(runs)}{cause}." for (_, cause), runs in groups.items()]
+            items = [f"{_who_and_where(runs)}{cause.removesuffix('.')}." for (_, cause), runs in groups.items()]
             yield Alert(f"{counted(sum(map(len, groups.values())), 'run')} {what}", _few(items), tone)
     faulty = [(each, result) for each in findings.instances for result in each.results if result.proof_fault]
     if items := [f"{result.contestant} on {each.label}: {result.proof_fault}." for each, result in faulty]:

@@ -60,7 +60,7 @@ def _rows(runs: SortableTable, numbers: dict[str, int], pen: Callable[[str], Mar
     """A template would take several times as long over this many cells."""
     for place, row in enumerate(runs.rows):
         cells = []
-        for column, (text, rank) in enumerate(row.cells):
+        for column, (text, rank) in enumerate(zip(row.cells, row.ranks, strict=True)):
             start = "<td" if rank is None else f"<td data-rank={rank}"
             if column < runs.text_columns:
                 cells.append(f"{start} class=text>{pen(text) if column else ''}{breakable(text)}</td>")

@@ -34,13 +34,9 @@ class Picture(NamedTuple):
     svg: str
 
 
-class Cell(NamedTuple):
-    text: str
-    rank: int | None  # its place when the column is sorted; None comes last in either direction
-
-
 class Row(NamedTuple):
-    cells: list[Cell]
+    cells: Sequence[str]
+    ranks: Sequence[int | None]  # its place when each column is sorted; None comes last in either direction
     tone: Tone
     instance: str  # its label
     words: str = ""  # by which the filter finds it, besides those of its cells

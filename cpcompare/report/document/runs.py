@@ -13,7 +13,7 @@ from cpcompare.formats.source import label
 from cpcompare.report.cells import ANSWERS, COLUMNS, TIMES, figure_cells, shown_cells, shown_columns
 from cpcompare.report.comparison_table import legend, verdict_cell
 from cpcompare.report.document.alerts import TROUBLES
-from cpcompare.report.document.parts import Cell, Row, SortableTable, Tone
+from cpcompare.report.document.parts import Row, SortableTable, Tone
 from cpcompare.verification.verdict import JudgedInstance, Verdict
 
 NAME_HEADERS = ["instance", "solver"]
@@ -22,29 +22,25 @@ NAME_HEADERS = ["instance", "solver"]
 def runs(findings: Findings) -> SortableTable:
     instances = findings.merged
     shared = _shared_params(instances)
+    columns = shown_columns(findings.show)
     results, texts, keys = [], [], []
     for place, instance in enumerate(instances):
-        name = label(instance.model, {name: value for name, value in instance.params.items() if name not in shared})
         whole_label = instance.label
+        own = {name: value for name, value in instance.params.items() if name not in shared}
+        name = label(instance.model, own) if shared else whole_label
         for result in instance.results:
             words = {"solver": result.contestant, "verdict": _verdict(instance, result)}
-            results.append((result, whole_label, instance.verdict))
-            texts.append(
-                words | {"instance": name} | figure_cells(result, instance) | shown_cells(result, findings.show)
-            )
-            keys.append(_sort_keys(result) | _shown_keys(result, findings.show) | words | {"instance": place})
-    columns = [*NAME_HEADERS, *COLUMNS, *shown_columns(findings.show).values(), "verdict"]
-    headers = [column for column in columns if any(row.get(column) for row in texts)]
-    ranks = {column: _ranks([row.get(column) for row in keys]) for column in headers}
-    rows = [
-        Row(
-            [Cell(text.get(column, ""), ranks[column].get(key.get(column))) for column in headers],
-            _tone(result),
-            whole_label,
-            _words(result, verdict),
-        )
-        for (result, whole_label, verdict), text, key in zip(results, texts, keys, strict=True)
-    ]
+            results.append((_tone(result), whole_label, _words(result, instance.verdict)))
+            texts.append(text := figure_cells(result, instance) | words | {"instance": name})
+            keys.append(key := _sort_keys(result) | words | {"instance": place})
+            if columns:
+                text |= shown_cells(result, findings.show)
+                key |= _shown_keys(result, findings.show)
+    headers = [*NAME_HEADERS, *COLUMNS, *columns.values(), "verdict"]
+    headers = [column for column in headers if any(row.get(column) for row in texts)]
+    cells = zip(*([row.get(column, "") for row in texts] for column in headers), strict=True)
+    ranks = zip(*(_ranks([row.get(column) for row in keys]) for column in headers), strict=True)
+    rows = [Row(text, rank, *rest) for text, rank, rest in zip(cells, ranks, results, strict=True)]
     notes = [f"{label('Every instance has', shared)}."] * bool(shared) + list(legend(instances))
     return SortableTable(headers, rows, len(NAME_HEADERS), notes, label("", shared))
 
@@ -97,9 +93,10 @@ def _shown_keys(result: Result, show: list[str]) -> dict[str, Any]:
     return {header: (isinstance(figure, str), figure) for header, figure in own.items()}
 
 
-def _ranks(keys: list[Any]) -> dict[Any, int]:
+def _ranks(keys: list[Any]) -> list[int | None]:
     """A browser's numbers would round a large count, so the order is settled here."""
-    return {key: rank for rank, key in enumerate(sorted(set(keys) - {None}))}
+    ranks = {key: rank for rank, key in enumerate(sorted(set(keys) - {None}))}
+    return list(map(ranks.get, keys))
 
 
 def _tone(result: Result) -> Tone:
