@@ -30,6 +30,8 @@ class Relation(Enum):
     GT = ">"
     GE = ">="
 
+    __hash__ = object.__hash__  # an Enum's own is written in Python, and translators look many up
+
     @cached_property
     def test(self) -> Callable[[Any, Any], Any]:
         """The Python operator, which serves integers, arrays and other libraries' expressions alike."""

@@ -1,8 +1,9 @@
 """Rewrites a problem in the few forms that every constraint engine has, and gives the same meaning."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from operator import is_
+from operator import is_, itemgetter
 from typing import Any
 
 from cpcompare.model.bounds import bounds
@@ -27,9 +28,10 @@ from cpcompare.model.globals.pieces import clamped, total
 from cpcompare.model.kinds import BASIC_KINDS, refuse_unknown_kind
 from cpcompare.model.problem import Problem
 from cpcompare.transform.forms import Listing, conjuncts, listing, pairwise
+from cpcompare.transform.tables import Expansion, Halves, expansion, halves
 
 REJECTED = -1
-MOST_EXPANDED_ROWS, EXPANDED_ROWS_A_ROW = 1000, 20  # past both, a table with wildcards becomes a formula
+SMALL = 2**30  # every library and format takes the numbers below it
 NARROW_SPAN = 2**16
 KEPT_KINDS = BASIC_KINDS - {AllDifferent, Table, Predicate, Regular, Quotient, Remainder, Element}
 
@@ -38,6 +40,7 @@ class BasicProblem:
     """A problem with no empty domain, in which:
 
     - a table is a `Listing` that must hold, without wildcards; `predicate` is gone
+    - or, if it `keeps_wildcards` and its rows are the allowed ones, it is one of `with_wildcards`
     - `all_different` stands only at the top of a condition, and a native global where `decompose` left it
     - `regular` is gone too, unless it `keeps_regular` at the top of a condition, on narrow variables
     - no dividend is negative and every divisor is positive, so truncating division floors
@@ -47,12 +50,16 @@ class BasicProblem:
     No table and no range with a step has a wide domain, as a library would list it.
     """
 
-    def __init__(self, problem: Problem, keeps_regular: bool = False) -> None:
-        self._keeps_regular = keeps_regular
+    def __init__(self, problem: Problem, keeps_regular: bool = False, keeps_wildcards: bool = False) -> None:
+        self._keeps_regular, self._keeps_wildcards = keeps_regular, keeps_wildcards
         self.variables = list(problem.variables)
         self.conditions: list[Expression] = []
         self.listings: list[Listing] = []
-        self._listed: dict[object, tuple[Listing, bool, Expression]] = {}  # holding the table keeps its ids from reuse
+        self.with_wildcards: list[Listing] = []
+        self._listed: dict[object, tuple[Listing, Expression]] = {}  # holding the table keeps its ids from reuse
+        self._halves: dict[int, tuple[Halves | None, Expression]] = {}  # likewise
+        self._expansions: dict[object, Expansion | None] = {}
+        self._small: set[int] = set()  # places among the conditions
         for variable in problem.variables:
             if is_wide(domain := variable.domain) and domain.step > 1:
                 self.variables[variable.index] = Variable(
@@ -60,7 +67,8 @@ class BasicProblem:
                 )
                 self.conditions.append(variable == domain.start + domain.step * self._helper(range(len(domain))))
         for condition in problem.conditions:
-            if type(condition) in (Comparison, Or) and _is_basic(condition):  # the commonest, and translation is timed
+            if type(condition) in (Comparison, Or) and _above_magnitude(condition, for_others=SMALL) < SMALL:
+                self._small.add(len(self.conditions))  # the commonest, for which one walk settles both questions
                 self.conditions.append(condition)
                 continue
             for part in conjuncts(condition):
@@ -69,11 +77,16 @@ class BasicProblem:
 
     @property
     def expressions(self) -> list[Expression]:
-        """All that a library computes with."""
-        return [*self.variables, *self.conditions, *([self.objective.term] if self.objective else [])]
+        """All that a library computes with, but for some in which no number can be as large as `SMALL`."""
+        conditions = (each for place, each in enumerate(self.conditions) if place not in self._small)
+        return [*self.variables, *conditions, *([self.objective.term] if self.objective else [])]
 
     def _require(self, condition: Expression) -> None:
         match condition:
+            case Table() if split := self._halves_of(condition):
+                number = self._helper(split.numbers)
+                self._require(Table(split.heads, *condition.operands[: split.cut], number))
+                self._require(Table(split.tails, number, *condition.operands[split.cut :]))
             case Table() | Predicate():
                 self._require_rows(condition, holds=True)
             case AllDifferent():
@@ -85,22 +98,40 @@ class BasicProblem:
             case _:
                 self.conditions += conjuncts(self._rewritten(condition))
 
+    def _halves_of(self, table: Table) -> Halves | None:
+        if id(table.rows) not in self._halves:
+            self._halves[id(table.rows)] = halves(table.rows), table
+        return self._halves[id(table.rows)][0]
+
     def _require_rows(self, table: Table | Predicate, holds: bool) -> None:
         """Many tables often differ only in their variables, and are listed once."""
         variables = list({variable.index: variable for variable in table.operands}.values())
         is_repeating = len(variables) < len(table.operands)
         key = id(table if is_repeating else table.details[0]), *[id(variable.domain) for variable in variables]
         if key not in self._listed:
-            listed = listing(table)
-            most = max(MOST_EXPANDED_ROWS, EXPANDED_ROWS_A_ROW * len(listed.rows))
-            plain = listed.expanded(most) if listed.has_wildcards else listed
-            self._listed[key] = plain or listed, bool(plain and listed.rows and listed.variables), table
-        like, is_plain, _ = self._listed[key]
-        own = Listing(variables, like.rows, like.allowed == holds, not is_plain)
-        if is_plain:
-            self.listings.append(self._narrowed_columns(own))
-        else:
+            self._listed[key] = listing(table), table
+        like, _ = self._listed[key]
+        own = Listing(variables, like.rows, like.allowed == holds, like.may_have_wildcards)
+        if not (own.rows and variables):
             self.conditions += conjuncts(spelled_out(own))
+        elif not own.has_wildcards:
+            self.listings.append(self._narrowed_columns(own))
+        elif self._keeps_wildcards and own.allowed:
+            self.with_wildcards.append(own)
+        else:
+            self._require_expanded(own, key)
+
+    def _require_expanded(self, listed: Listing, key: object) -> None:
+        if key not in self._expansions:
+            self._expansions[key] = expansion(listed)
+        if not (expanded := self._expansions[key]):
+            self.conditions += conjuncts(spelled_out(listed))
+            return
+        columns = list(listed.variables)
+        for place, classes in expanded.classes.items():
+            columns[place] = self._helper(range(max(map(itemgetter(1), classes)) + 1))
+            self.listings.append(Listing([listed.variables[place], columns[place]], classes, allowed=True))
+        self.listings.append(self._narrowed_columns(Listing(columns, expanded.rows, listed.allowed)))
 
     def _narrowed_columns(self, listed: Listing) -> Listing:
         if not any(is_wide(variable.domain) for variable in listed.variables):
@@ -189,22 +220,25 @@ class BasicProblem:
 
 def possibly_large(expressions: Iterable[Expression], bits: int) -> list[Expression]:
     """Leaves out those whose `magnitude` is plainly below 2^bits, at a fraction of the cost of computing it."""
-    return [expression for expression in expressions if _above_magnitudes((expression,)) >> bits]
+    return [expression for expression in expressions if _above_magnitude(expression) >> bits]
 
 
-def _above_magnitudes(expressions: Iterable[Any]) -> int:
-    """Added up. A leaf costs no call, since most parts are leaves."""
+def _above_magnitude(expression: Expression, for_others: int = 0) -> int:
+    """That of each part, added up. A part whose kind may have to be rewritten adds `for_others`."""
+    parts: list[Any] = [expression]
     above = 0
-    for part in expressions:
+    for part in parts:
         if (kind := type(part)) is Variable:
-            above += abs(part.domain[0]) + abs(part.domain[-1]) + 1
+            low, high = part.domain[0], part.domain[-1]
+            above += high if high > -low else -low
         elif kind is Constant:
-            above += abs(part.value) + 1
+            above += abs(part.value)
         elif kind is Product:
-            above += 2 * _above_magnitudes(part.operands[:1]) * _above_magnitudes(part.operands[1:])
+            above += 2 * math.prod([_above_magnitude(factor, for_others) for factor in part.operands])
         else:
-            above += 1 + _above_magnitudes(part.operands)
-    return above
+            above += 0 if kind in KEPT_KINDS else for_others
+            parts += part.operands
+    return above + len(parts)
 
 
 def _is_basic(expression: Expression) -> bool:

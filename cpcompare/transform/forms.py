@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, combinations, compress, product
+from itertools import combinations, compress, product
 from operator import itemgetter, lt
 from typing import Any, NamedTuple
 
@@ -208,17 +208,6 @@ class Listing:
     @property
     def has_wildcards(self) -> bool:
         return self.may_have_wildcards and any(ANY in row for row in self.rows)
-
-    def expanded(self, most: int) -> "Listing | None":
-        """With a row for each value of a wildcard. None if the rows could then be more than `most`."""
-        domains = [variable.domain for variable in self.variables]
-        choices = [
-            [domain if cell is ANY else (cell,) for domain, cell in zip(domains, row, strict=True)] for row in self.rows
-        ]
-        if sum(math.prod(map(len, row)) for row in choices) > most:
-            return None
-        rows = dict.fromkeys(chain.from_iterable(product(*row) for row in choices))
-        return Listing(self.variables, list(rows), self.allowed)
 
     def allowed_rows(self) -> list[Row] | None:
         """For a solver that has no forbidden rows, and a listing without wildcards. None if they are too many."""

@@ -34,7 +34,8 @@ from cpcompare.transform.forms import Linear, linear
 LONGEST_CHAIN = 40  # Python compiles a + b + ... by recursion, so longer sums go through sum()
 MANY_FUNCTIONS = 1000
 NUMBER = re.compile(r"\b(\d+)")
-LEAVES = (Variable, Constant)
+SUMS = (Sum, Product)
+SIGNS = {relation: relation.value for relation in Relation}
 
 
 def as_function(expression: Expression) -> Callable[[Sequence[int]], Any]:
@@ -100,14 +101,14 @@ class PythonCode:
             return f"({int(expression.value)})"
         if type(expression) is Comparison:
             left, right = expression.operands
-            if type(left) in LEAVES and type(right) in LEAVES:
-                return f"({self.source(left)} {expression.relation.value} {self.source(right)})"
-            return self._comparison(expression.relation, linear(left, minus=right))
+            if type(left) in SUMS or type(right) in SUMS:
+                return self._comparison(expression.relation, linear(left, minus=right))
+            return f"({self.source(left)} {SIGNS[expression.relation]} {self.source(right)})"
         match expression:
-            case Or(parts):
-                return f"({' or '.join(map(self.source, parts)) or 'False'})"
-            case And(parts):
-                return f"({self.all_of(parts)})"
+            case Or():
+                return f"({' or '.join(map(self.source, expression.operands)) or 'False'})"
+            case And():
+                return f"({self.all_of(expression.operands)})"
             case Sum() | Product((Constant(), _) | (_, Constant())):
                 return self._weighted_sum(linear(expression))
             case Product((left, right)):
@@ -167,7 +168,7 @@ class PythonCode:
         return f"({_added(parts + [str(form.constant)] * bool(form.constant))})"
 
     def _scaled(self, weight: int, term: Expression) -> str:
-        return {1: "", -1: "-"}.get(weight, f"{weight} * ") + self.source(term)
+        return ("" if weight == 1 else "-" if weight == -1 else f"{weight} * ") + self.source(term)
 
     def _table(self, table: Table) -> str:
         """One set look-up for each pattern of wildcards."""

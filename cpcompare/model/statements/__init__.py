@@ -93,7 +93,9 @@ Statement: TypeAlias = Constraint | Series
 
 
 @no_garbage_collection()
-def listed(statements: Iterable[Statement], variables: Sequence[Variable]) -> list[Constraint]:
+def listed(statements: Sequence[Any], variables: Sequence[Variable]) -> list[Constraint]:
+    if Series not in map(type, statements):
+        return list(statements)
     return in_order(statements, lambda statement: statement.listed(variables))
 
 

@@ -47,11 +47,13 @@ def _with_at_most(values: int, members: Iterable[Expression]) -> set[int]:
 def require(terms: Terms, condition: Expression) -> None:
     model = terms.model
     match condition:
+        case Or():
+            terms.require(condition)
         case Comparison(Relation.EQ, (count, NValues(members))):
             _count_values(terms, members, count)
         case Comparison(Relation.NE, members) | AllDifferent(members) if _have_many_literals(terms, members):
             _keep_apart(terms, members, ignoring=())
-        case Comparison() | Or():
+        case Comparison():
             terms.require(condition)
         case AllDifferent(members):
             model.add_all_different(list(map(terms.affine, members)))
@@ -98,7 +100,7 @@ def _keep_apart(terms: Terms, members: Sequence[Expression], ignoring: Collectio
 def _count_values(terms: Terms, members: Sequence[Expression], count: Expression) -> None:
     used = []
     for literals in _by_value(terms, members).values():
-        used.append(terms.model.new_bool_var(""))
+        used.append(terms.variables.new_literal())
         terms.model.add_max_equality(used[-1], literals)
     terms.model.add(weighted_sum(used, [1] * len(used)) == terms.affine(count))
 

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from cpcompare.model.constraints import ANY, Table
-from cpcompare.model.expressions import Expression, Variable
+from cpcompare.model.constraints import ANY
+from cpcompare.model.expressions import Variable
 from cpcompare.solvers.cp_sat.terms import Terms
-from cpcompare.transform.forms import Listing, listing
+from cpcompare.transform.forms import Listing
 
 Values: TypeAlias = frozenset[int]
 Box: TypeAlias = tuple[Values | None, ...]
@@ -25,20 +25,13 @@ class Column(NamedTuple):
     supports: dict[Values, tuple[int, ...]]  # those values, in groups that have the same other boxes
 
 
-def with_wildcards(condition: Expression) -> Table | None:
-    return condition if type(condition) is Table and ANY in set().union(*condition.rows) else None
-
-
-def require_tables(terms: Terms, tables: Sequence[Table]) -> None:
+def require_tables(terms: Terms, tables: Sequence[Listing]) -> None:
     merged: dict[object, tuple[list[Box], list[Column]]] = {}  # many tables often differ only in their variables
     for table in tables:
-        variables = {variable.index: variable for variable in table.operands}
-        places = {index: place for place, index in enumerate(variables)}
-        key = table.rows, *((places[variable.index], variable.domain) for variable in table.operands)
-        if key not in merged:
-            boxes = _boxes(listing(table))
+        if (key := (tuple(table.rows), *(variable.domain for variable in table.variables))) not in merged:
+            boxes = _boxes(table)
             merged[key] = boxes, list(map(_column, zip(*boxes, strict=True)))
-        _require_a_box(terms, list(variables.values()), *merged[key])
+        _require_a_box(terms, table.variables, *merged[key])
 
 
 def _boxes(table: Listing) -> list[Box]:
@@ -91,7 +84,7 @@ def _all_hold(terms: Terms, literals: list[Any]) -> Any:
     """A literal that implies them all. For counting it must be determined, so they imply it too."""
     if len(literals) == 1:
         return literals[0]
-    truth = terms.model.new_bool_var("")
+    truth = terms.variables.new_literal()
     terms.model.add_bool_and(literals).only_enforce_if(truth)
     if terms.enumerates:
         terms.model.add_bool_or([truth, *(~each for each in literals)])
@@ -99,7 +92,7 @@ def _all_hold(terms: Terms, literals: list[Any]) -> Any:
 
 
 def _one_holds(terms: Terms, literals: list[Any]) -> Any:
-    truth = terms.model.new_bool_var("")
+    truth = terms.variables.new_literal()
     terms.model.add_bool_or([~truth, *literals])
     terms.model.add_bool_and([~each for each in literals]).only_enforce_if(~truth)
     return truth

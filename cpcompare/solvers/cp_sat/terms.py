@@ -5,7 +5,7 @@ variables: every condition is reified in both directions, and every integer is t
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from operator import invert
 from typing import Any
 
 from ortools.sat.python import cp_model
@@ -30,7 +30,7 @@ from cpcompare.model.expressions import (
     Variable,
 )
 from cpcompare.model.kinds import UnknownKind
-from cpcompare.solvers.cp_sat.variables import Domain, Variables
+from cpcompare.solvers.cp_sat.variables import Domain, Variables, compared
 from cpcompare.transform.forms import Linear, comparison_with_number, linear, negation, value_test
 from cpcompare.transform.subexpressions import once_for_alike
 
@@ -50,7 +50,7 @@ class Terms:
         if isinstance(condition, Or):
             self._require_any(condition.operands, when)
         elif (test := value_test(condition)) and test[0].index in self.variables.literals:
-            self.model.add_bool_or([*(~each for each in when), self._literal(*test)])
+            self.model.add_bool_or([*map(invert, when), self._literal(*test)])
         elif isinstance(condition, Comparison):
             if when:
                 self._post(condition).only_enforce_if(*when)
@@ -75,14 +75,14 @@ class Terms:
         last = others.pop() if 0 < len(others) <= 2 else None
         literals += map(self.helper if self.enumerates else self._implying, others)
         if last is None:
-            self.model.add_bool_or([*(~each for each in when), *literals])
+            self.model.add_bool_or([*map(invert, when), *literals])
         else:
-            self.require(last, [*when, *(~each for each in literals)])
+            self.require(last, [*when, *map(invert, literals)])
 
     def _implying(self, condition: Expression) -> Any:
         if comparison_with_number(condition):  # many clauses often name one bound
             return self.helper(condition)
-        truth = self.model.new_bool_var("")
+        truth = self.variables.new_literal()
         self.require(condition, [truth])
         return truth
 
@@ -110,15 +110,15 @@ class Terms:
 
     def _membership(self, comparison: Comparison) -> tuple[Any, Any]:
         """A linear expression, and the set in which it lies exactly when the comparison holds."""
-        if compared := comparison_with_number(comparison):
-            return self.variables.integer(compared[0]), _compared(*compared[1:])
+        if test := comparison_with_number(comparison):
+            return self.variables.integer(test[0]), compared(*test[1:])
         left, right = comparison.operands
         if isinstance(left, Absolute) and isinstance(right, Constant):
-            distances = _compared(comparison.relation, int(right.value)).intersection_with(Domain.greater_or_equal(0))
+            distances = compared(comparison.relation, int(right.value)).intersection_with(Domain.greater_or_equal(0))
             if not distances.is_empty():  # CP-SAT takes "a constant lies in the empty set" to be true
                 return self.sum(linear(*left.operands)), distances.union_with(distances.negation())
         form = linear(left, right)
-        return self._weighted(form), _compared(comparison.relation, -form.constant)
+        return self._weighted(form), compared(comparison.relation, -form.constant)
 
     def sum(self, form: Linear) -> Any:
         return self._weighted(form) + form.constant
@@ -152,8 +152,8 @@ class Terms:
             return self.variables.integer(expression)
         if test := value_test(expression):
             return self._literal(*test)
-        if compared := comparison_with_number(expression):
-            if (key := (compared[0].index, *compared[1:])) not in self._bounds:
+        if bound := comparison_with_number(expression):
+            if (key := (bound[0].index, *bound[1:])) not in self._bounds:
                 self._bounds[key] = self._new_helper(expression)
             return self._bounds[key]
         if self._is_lookup(expression):
@@ -168,7 +168,7 @@ class Terms:
         if isinstance(expression, Not):
             return ~self.helper(expression.operands[0])
         if isinstance(expression, Condition):
-            self._reify(expression, result := self.model.new_bool_var(""))
+            self._reify(expression, result := self.variables.new_literal())
         else:
             self._compute(expression, result := self.model.new_int_var(*bounds(expression), ""))
         return result
@@ -198,7 +198,7 @@ class Terms:
             parts = [self.helper(part) if is_and else ~self.helper(part) for part in condition.operands]
             every = truth if is_and else ~truth
             model.add_bool_and(parts).only_enforce_if(every)
-            model.add_bool_or([every, *(~part for part in parts)])
+            model.add_bool_or([every, *map(invert, parts)])
         else:
             raise UnknownKind(condition)
 
@@ -231,16 +231,3 @@ def _is_operation(expression: Expression) -> bool:
     if isinstance(expression, Product):
         return not any(isinstance(factor, Constant) for factor in expression.operands)
     return isinstance(expression, Quotient | Remainder | Absolute | Minimum | Maximum | Element)
-
-
-@lru_cache(4096)
-def _compared(relation: Relation, limit: int) -> Any:
-    """The numbers that stand in this relation to the limit."""
-    match relation:
-        case Relation.EQ:
-            return Domain(limit, limit)
-        case Relation.LE:
-            return Domain.lower_or_equal(limit)
-        case Relation.GE:
-            return Domain.greater_or_equal(limit)
-    return _compared(relation.opposite, limit).complement()

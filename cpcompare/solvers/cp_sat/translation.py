@@ -17,7 +17,7 @@ from cpcompare.search.tally import Tally
 from cpcompare.solvers.cp_sat.globals import require, wanted_as_literals
 from cpcompare.solvers.cp_sat.guidance import guide
 from cpcompare.solvers.cp_sat.parameters import SearchKind
-from cpcompare.solvers.cp_sat.tables import require_tables, with_wildcards
+from cpcompare.solvers.cp_sat.tables import require_tables
 from cpcompare.solvers.cp_sat.terms import Terms
 from cpcompare.solvers.cp_sat.variables import Variables
 from cpcompare.transform.basic import BasicProblem, possibly_large
@@ -29,8 +29,7 @@ class Translation:
     @no_garbage_collection()
     def __init__(self, problem: Problem, tally: Tally, search: SearchKind) -> None:
         others, clauses = set_apart(problem, clause)
-        others, wildcard_tables = set_apart(others, with_wildcards)
-        basic = BasicProblem(others, keeps_regular=True)
+        basic = BasicProblem(others, keeps_regular=True, keeps_wildcards=True)
         refuse_losing_solutions(basic.expressions)
         self.model = model = cp_model.CpModel()
         variables = Variables(model, basic, *wanted_as_literals(basic.conditions))
@@ -44,7 +43,7 @@ class Translation:
         for table in basic.listings:
             add = model.add_allowed_assignments if table.allowed else model.add_forbidden_assignments
             add(list(map(variables.integer, table.variables)), table.rows)
-        require_tables(terms, wildcard_tables)
+        require_tables(terms, basic.with_wildcards)
         self.objective, self._cost = problem.objective, None
         if basic.objective:
             self._cost = terms.sum(linear(basic.objective.term))

@@ -1,18 +1,17 @@
 """A problem's variables in CP-SAT: each is an integer, a Boolean for each value, or both."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ortools.sat.python import cp_model
 
-from cpcompare.model.expressions import Comparison, Variable
+from cpcompare.model.expressions import Comparison, Relation, Variable
 from cpcompare.transform.basic import BasicProblem, is_interval
 from cpcompare.transform.tighten import tight_domains
 
 Domain = cp_model.Domain
-
-
+BOOLEAN = Domain(0, 1)
 MANY_LITERALS = 50_000  # for values; past this, stating them and their presolve would use much of a short run
 
 
@@ -22,7 +21,7 @@ class Variables:
     ) -> None:
         """Those `as_literals` get an integer only if one is needed. A circuit gives `successors` one value each."""
         variables, domains = problem.variables, _possible_values(problem, as_literals)
-        self._model, self._count = model, len(variables)
+        self._model, self._proto, self._count = model, model.proto, len(variables)
         self._has_many_literals = sum(map(len, domains.values())) > MANY_LITERALS
         self._integers: dict[int, Any] = {}
         self._equalities: dict[tuple[int, int], Any] = {}
@@ -31,10 +30,10 @@ class Variables:
         for variable in variables:
             index = variable.index
             if variable.domain == (0, 1):
-                self._integers[index] = truth = model.new_bool_var("")
+                self._integers[index] = truth = self.new_literal()
                 self.literals[index] = {0: ~truth, 1: truth}
             elif index in as_literals:
-                self.literals[index] = dict(zip(domains[index], self._booleans(len(domains[index])), strict=True))
+                self.literals[index] = {value: self.new_literal() for value in domains[index]}
                 if index not in successors:
                     model.add_exactly_one(self.literals[index].values())
             else:
@@ -43,6 +42,10 @@ class Variables:
     @cached_property
     def false(self) -> Any:
         return self._model.new_constant(0)
+
+    def new_literal(self) -> Any:
+        """Twice as quick as `new_bool_var`, which names it and makes its domain anew."""
+        return cp_model.IntVar(self._proto).with_domain(BOOLEAN)
 
     def boolean_literals(self) -> list[Any]:
         """In the numbering of `forms.clause`."""
@@ -54,9 +57,8 @@ class Variables:
             integer = self._model.new_int_var_from_domain(domain_of(list(literals) or variable.domain), "")
             if literals and self._has_many_literals:  # one constraint, and not two for each value
                 self._model.add(integer == self.value(variable))
-            else:
-                for value, literal in literals.items():
-                    self._tie(literal, integer, value)
+            elif literals:
+                self._tie(integer, literals)
             self._integers[variable.index] = integer
         return integer
 
@@ -79,8 +81,8 @@ class Variables:
             literal = self.literals[variable.index].get(value)
             return self.false if literal is None else literal
         if (variable.index, value) not in self._equalities:
-            self._equalities[variable.index, value] = literal = self._model.new_bool_var("")
-            self._tie(literal, self._integers[variable.index], value)
+            self._equalities[variable.index, value] = literal = self.new_literal()
+            self._tie(self._integers[variable.index], {value: literal})
         return self._equalities[variable.index, value]
 
     def is_among(self, variable: Variable, values: frozenset[int]) -> Any:
@@ -89,26 +91,31 @@ class Variables:
             if len(values) == 1:
                 literal = self.equals(variable, *values)
             else:
-                literal, integer, inside = (
-                    self._model.new_bool_var(""),
-                    self.integer(variable),
-                    domain_of(sorted(values)),
-                )
+                literal, integer, inside = self.new_literal(), self.integer(variable), domain_of(sorted(values))
                 self._model.add_linear_expression_in_domain(integer, inside).only_enforce_if(literal)
                 self._model.add_linear_expression_in_domain(integer, inside.complement()).only_enforce_if(~literal)
             self._memberships[variable.index, values] = literal
         return literal
 
-    def _booleans(self, count: int) -> list[Any]:
-        """Twice as quick as a call for each."""
-        proto = self._model.proto
-        first = len(proto.variables)
-        proto.merge_text_format("variables{domain:[0,1]}" * count)
-        return [cp_model.IntVar(proto, index) for index in range(first, first + count)]
+    def _tie(self, integer: Any, literals: dict[int, Any]) -> None:
+        """Each holds exactly when the integer has its value."""
+        add = self._model.add_linear_expression_in_domain
+        for value, literal in literals.items():
+            add(integer, compared(Relation.EQ, value)).only_enforce_if(literal)
+            add(integer, compared(Relation.NE, value)).only_enforce_if(~literal)
 
-    def _tie(self, literal: Any, integer: Any, value: int) -> None:
-        self._model.add(integer == value).only_enforce_if(literal)
-        self._model.add(integer != value).only_enforce_if(~literal)
+
+@lru_cache(4096)
+def compared(relation: Relation, limit: int) -> Any:
+    """The numbers that stand in this relation to the limit."""
+    match relation:
+        case Relation.EQ:
+            return Domain(limit, limit)
+        case Relation.LE:
+            return Domain.lower_or_equal(limit)
+        case Relation.GE:
+            return Domain.greater_or_equal(limit)
+    return compared(relation.opposite, limit).complement()
 
 
 def _possible_values(problem: BasicProblem, indexes: Collection[int]) -> dict[int, Sequence[int]]:

@@ -32,9 +32,11 @@ class Globals:
     def require(self, condition: Expression) -> None:
         solver, variables = self._solver, self._variables
         match condition:
+            case Or():
+                self._terms.require(condition)
             case Comparison(Relation.EQ, (count, NValues(members))):
                 self._count_values(members, count)
-            case Comparison() | Or():
+            case Comparison():
                 self._terms.require(condition)
             case AllDifferent(members):
                 self._add(solver.AllDifferent(variables(members), self._propagates_bounds))

@@ -31,6 +31,7 @@ from cpcompare.transform.forms import Linear, Listing, comparison_with_number, l
 from cpcompare.transform.subexpressions import once_each
 
 MOST_MISSING_VALUES = 2**16
+LINEAR = (Constant, Product, Sum)
 SUMS = {Relation.EQ: "ScalProdEquality", Relation.LE: "ScalProdLessOrEqual", Relation.GE: "ScalProdGreaterOrEqual"}
 REIFIED = {
     Relation.EQ: "IsEqual",
@@ -49,7 +50,7 @@ class Terms:
         self.variables = list(map(self._variable, variables))
         self.decisions = [self.positions.get(index, variable) for index, variable in enumerate(self.variables)]
         self._translated = once_each(self._translate)
-        self._tests = cache(self._test)
+        self._tests, self._pair_tests = cache(self._test), cache(self._pair_test)
         self._reified = {relation: getattr(solver, f"{name}Var") for relation, name in REIFIED.items()}
         self._reified_with_number = {relation: getattr(solver, f"{name}CstVar") for relation, name in REIFIED.items()}
 
@@ -80,8 +81,8 @@ class Terms:
 
     def _compared(self, comparison: Comparison) -> Any:
         relation, (left, right) = comparison.relation, comparison.operands
-        if isinstance(left, Variable) and isinstance(right, Variable) and left is not right:
-            return relation.test(self.variables[left.index], self.variables[right.index])
+        if _are_two_terms(left, right):
+            return relation.test(self._number(left), self._number(right))
         form, relation = linear_constraint(comparison) or (linear(left, minus=right), relation)
         if len(form.terms) > 2 and relation in SUMS:
             return getattr(self.solver, SUMS[relation])(
@@ -136,13 +137,20 @@ class Terms:
 
     def _as_variable(self, expression: Expression) -> Any:
         """The library reifies a comparison as a variable already."""
-        if compared := comparison_with_number(expression):
-            return self._tests(compared[0].index, *compared[1:])
-        translated = self._translated(expression)
-        return translated if type(expression) is Comparison else translated.Var()
+        if type(expression) is not Comparison:
+            return self._translated(expression).Var()
+        left, right = expression.operands
+        if type(left) is Variable and type(right) is Constant:
+            return self._tests(left.index, expression.relation, right.value)
+        if type(left) is Variable and type(right) is Variable and left is not right:
+            return self._pair_tests(left.index, expression.relation, right.index)
+        return self._translated(expression)
 
     def _test(self, index: int, relation: Relation, number: int) -> Any:
         return self._reified_with_number[relation](self.variables[index], number)
+
+    def _pair_test(self, index: int, relation: Relation, other: int) -> Any:
+        return self._reified[relation](self.variables[index], self.variables[other])
 
     def _number(self, expression: Expression) -> Any:
         if isinstance(expression, Variable):
@@ -151,12 +159,11 @@ class Terms:
 
     def _translate(self, expression: Expression) -> Any:
         solver = self.solver
-        if test := value_test(expression):
-            variable, value, has = test
-            return self._tests(variable.index, Relation.EQ if has else Relation.NE, value)
+        if compared := comparison_with_number(expression):
+            return self._tests(compared[0].index, *compared[1:])
         match expression:
-            case Comparison(relation, (Variable(left), Variable(right))) if left != right:
-                return self._reified[relation](self.variables[left], self.variables[right])
+            case Comparison(relation, sides) if _are_two_terms(*sides):
+                return self._reified[relation](*map(self._number, sides))
             case Comparison(relation, sides):
                 left, right = self._sides(linear(*sides))
                 return (self._reified_with_number if isinstance(right, int) else self._reified)[relation](left, right)
@@ -186,8 +193,16 @@ class Terms:
                     constants if is_fixed else self.as_variables(choices), self._number(position).Var()
                 )
                 return chosen if high - low < len(choices) + MOST_MISSING_VALUES else self.following(low, high, chosen)
+            case Not() if test := value_test(expression):
+                variable, value, has = test
+                return self._tests(variable.index, Relation.EQ if has else Relation.NE, value)
             case Not((negated,)):
                 return 1 - self._number(negated)
             case Sum() | Product():
                 return self._sum(linear(expression))
         raise UnknownKind(expression)
+
+
+def _are_two_terms(left: Expression, right: Expression) -> bool:
+    """Neither is a part of a sum that could be gathered on one side."""
+    return left is not right and type(left) not in LINEAR and type(right) not in LINEAR
