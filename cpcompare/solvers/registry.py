@@ -1,44 +1,45 @@
 """Finds the class of a solver by its name. A name that ends in .py or .toml is a user's file."""
 
+from collections import UserDict
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cpcompare.errors import InputError, unknown
-from cpcompare.solvers.backtrack import Backtrack, BruteForce
 from cpcompare.solvers.base import Solver
-from cpcompare.solvers.bitset import Bitset
-from cpcompare.solvers.cp_sat import CpSat
-from cpcompare.solvers.cpmpy import Z3, Cadical, Cpmpy, Highs, Pumpkin, Scip
-from cpcompare.solvers.minizinc import MiniZinc
-from cpcompare.solvers.ortools_cp import OrToolsCp
-from cpcompare.solvers.programs.competitors import Ace, Choco, Cosoco
-from cpcompare.solvers.propagate import Propagate
-from cpcompare.solvers.python_constraint import PythonConstraint
 from cpcompare.user_code.loading import load_module, running
 from cpcompare.user_code.ownership import claim_package
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-SOLVERS: dict[str, type[Solver]] = {
-    "brute-force": BruteForce,
-    "backtrack": Backtrack,
-    "bitset": Bitset,
-    "propagate": Propagate,
-    "python-constraint": PythonConstraint,
-    "cp-sat": CpSat,
-    "ortools-cp": OrToolsCp,
-}
+
+class Classes(UserDict[str, Any]):
+    """Each is imported when it is asked for, so that a worker starts without the others."""
+
+    def __getitem__(self, name: str) -> type[Solver]:
+        module, _, kind = self.data[name].partition(":")
+        return getattr(import_module(f"cpcompare.solvers.{module}"), kind)  # type: ignore[no-any-return]
+
+
+SOLVERS = Classes(
+    {
+        "brute-force": "backtrack:BruteForce",
+        "backtrack": "backtrack:Backtrack",
+        "bitset": "bitset:Bitset",
+        "propagate": "propagate:Propagate",
+        "python-constraint": "python_constraint:PythonConstraint",
+        "cp-sat": "cp_sat:CpSat",
+        "ortools-cp": "ortools_cp:OrToolsCp",
+    }
+)
 # These need a library or a program that cpcompare does not install unasked.
-OPTIONAL_LIBRARIES: dict[str, type[Solver]] = {kind.extra: kind for kind in (Highs, Scip, Z3, Cadical, Pumpkin)}
-EXTERNAL_SOLVERS: dict[str, type[Solver]] = {
-    **OPTIONAL_LIBRARIES,
-    "cpmpy": Cpmpy,
-    "minizinc": MiniZinc,
-    "ace": Ace,
-    "choco": Choco,
-    "cosoco": Cosoco,
+OPTIONAL_LIBRARIES = Classes({name: f"cpmpy:{name.title()}" for name in ("highs", "scip", "z3", "cadical", "pumpkin")})
+EXTERNAL_SOLVERS = OPTIONAL_LIBRARIES | {
+    "cpmpy": "cpmpy:Cpmpy",
+    "minizinc": "minizinc:MiniZinc",
+    **{name: f"programs.competitors:{name.title()}" for name in ("ace", "choco", "cosoco")},
 }
 ENTRY_POINT_GROUP = "cpcompare.solvers"
 DEFAULT_SOLVERS = ("backtrack", "bitset", "python-constraint", "cp-sat")

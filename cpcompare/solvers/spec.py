@@ -13,7 +13,7 @@ from cpcompare.solvers.base import NodeKind, Solver
 from cpcompare.solvers.compiled import Compiled
 from cpcompare.solvers.registry import EXTERNAL_SOLVERS, OPTIONAL_LIBRARIES, SOLVERS, solver_class
 from cpcompare.user_code.declared import parameters_for
-from cpcompare.user_code.loading import running
+from cpcompare.user_code.loading import blaming, running
 from cpcompare.user_code.ownership import forget_users_modules
 from cpcompare.user_code.provenance import digest_of_files
 
@@ -46,7 +46,7 @@ class SolverSpec:
         kind = solver_class(self.name)
         if advice := kind.missing():
             raise InputError(advice)
-        with running(self.path or Path(), self.name):
+        with (blaming if self.is_self_contained else running)(self.path or Path(), self.name):
             parameters = options_of(kind, self.options)
             options = kind.implied_by(self.options) | self.options
             if issubclass(kind, Compiled):  # the others are for its files

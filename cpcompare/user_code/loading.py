@@ -38,9 +38,20 @@ def load_module(path: Path) -> ModuleType:
 @contextmanager
 def running(path: Path, subject: str = "", resolved: Path | None = None) -> Iterator[None]:
     """While a user's code runs it can import its neighbours, and what it prints stays out of the results."""
+    with (
+        blaming(path, subject),
+        importing_from((resolved or path.resolve()).parent),
+        noting_files_read(),
+        redirect_stdout(sys.stderr),
+    ):
+        yield
+
+
+@contextmanager
+def blaming(path: Path, subject: str) -> Iterator[None]:
+    """Enough for our own code. Once files have been noted, each audited call, such as `id`, stays slow."""
     try:
-        with importing_from((resolved or path.resolve()).parent), noting_files_read(), redirect_stdout(sys.stderr):
-            yield
+        yield
     except (Exception, SystemExit) as error:
         raise InputError(f"{subject}: " * bool(subject) + explain(error, path)) from error
 

@@ -34,7 +34,9 @@ class MachineCode:
     """Its address is valid while it lives. Each has its own linker, as other processes may have used the same names."""
 
     def __init__(self, file: ObjectFile) -> None:
-        self._linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target().create_target_machine(jit=True))
+        empty = llvm.parse_assembly("")
+        self._linker = llvm.create_mcjit_compiler(empty, _target().create_target_machine(jit=True))
+        self._linker.remove_module(empty)  # compiling even that takes longer than all the linking
         if not all(map(llvm.address_of_symbol, file.imported)):
             compiler.pipeline.provide(file.imported)
         LINES.update(file.lines)
@@ -72,7 +74,7 @@ def cache_folder(state: type) -> Path | None:
     machines of a cluster may differ and still share a home folder.
     """
     packages = Path(inspect.getfile(state)).parent, Path(__file__).parent
-    sources = [path for package in packages for path in sorted(package.rglob("*.py"))]
+    sources = [path for package in packages for path in sorted(package.rglob("*.py"), key=str)]
     settings = {name: value for name, value in sorted(os.environ.items()) if name.startswith("NUMBA_")}
     root = Path(settings.pop("NUMBA_CACHE_DIR", "") or user_cache_path("cpcompare"))
     settings.pop("NUMBA_DISABLE_JIT", None)
