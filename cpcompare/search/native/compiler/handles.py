@@ -4,7 +4,7 @@ import inspect
 import operator
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_getattr_generic, lower_setattr_generic
@@ -47,7 +47,8 @@ class HandleType(types.IterableType):  # type: ignore[misc]
             return context.resolve_function_type(_compiled(function)._numba_type_, (self, *given), {}).return_type
         if not all(isinstance(each, types.Integer | types.Boolean | HandleType) for each in given):
             return None
-        result = self.kind.item if isinstance(stated := _stated_result(function), TypeVar) else stated
+        stated = _stated_result(function)
+        result = self.kind if stated is Self else self.kind.item if isinstance(stated, TypeVar) else stated
         if inspect.isclass(result) and issubclass(result, Handle):
             return HandleType(result, self.is_past, self.is_checked)
         return {None: types.none, bool: types.boolean}.get(result, types.int64)

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 from cpcompare.search.native import handles
 from cpcompare.search.native.handles import check_index, constant, insist, run
@@ -112,6 +112,11 @@ class Vector(Handle, Generic[Item]):
 
     def __iter__(self) -> Iterator[Item]:
         return map(self.__getitem__, range(len(self)))
+
+    def first(self, count: int) -> Self:
+        """A loop over these, or up to `count`, then checks no index."""
+        check_index(count, self._vector_length + 1)
+        return type(self)(self.s, self.word, self.is_past, count)
 
     def _place_of(self, index: int) -> int:
         check_index(index, self._vector_length)

@@ -99,8 +99,9 @@ class CompactTable(Propagator):
                     return self.fail(NONE)
                 changes += 1
                 exempt = number if changes == 1 and column.last_size else NONE
-        for number in range(len(self.columns) if changes else 0):
-            column = self.columns[number]
+        if not changes:
+            return True
+        for number, column in enumerate(self.columns):
             if number != exempt and not column.variable.is_fixed:
                 for value in column.variable:
                     if not self._has_row(column, column.start_of(value)) and not column.variable.remove(value, number):
@@ -111,19 +112,21 @@ class CompactTable(Propagator):
 
     def _keep_rows(self, column: Column) -> None:
         """Only those that the column's domain allows."""
-        masks, order, rows, live = self.masks, self.order, self.rows, self.live
+        rows, live = self.rows, self.live
+        masks, order = self.masks.first(live), self.order.first(live)
         for place in range(live):
             masks[place] = 0
+        self.charge((4 + live) * column.variable.size)
         for value in column.variable:
             start = column.start_of(value)
-            self.charge(4 + live)
-            for place in range(live):
-                masks[place] |= column.rows_with(start, order[place])
+            for place, word in enumerate(order):
+                masks[place] |= column.rows_with(start, word)
         for place in range(live - 1, -1, -1):
             word = order[place]
-            if rows[word] & ~masks[place]:
-                rows[word] &= masks[place]
-                if not rows[word]:
+            kept = rows[word] & masks[place]
+            if kept != rows[word]:
+                rows[word] = kept
+                if not kept:
                     live -= 1
                     order[place], order[live] = order[live], word
         if live != self.live:
@@ -133,8 +136,7 @@ class CompactTable(Propagator):
         residue = column.supports[start]
         if column.rows_with(start, residue) & self.rows[residue]:
             return True
-        for place in range(self.live):
-            word = self.order[place]
+        for word in self.order.first(self.live):
             if column.rows_with(start, word) & self.rows[word]:
                 column.supports[start] = word
                 return True
