@@ -59,11 +59,14 @@ def read_model(
         name_outputs(program)
         calls = simplify(program)
         bound(program, calls)
-        return _Builder(program, calls, model or FlatModel()).model
+        model = _Builder(program, calls, model or FlatModel()).model
     except ValueError as cause:
         raise Fault(program.line, cause) from None
     except RecursionError:
         raise Fault(program.line, "its brackets are nested too deeply") from None
+    for unknown in program.unknowns:
+        unknown.definition = None  # with no cycle left, freeing them needs no collection
+    return model
 
 
 class _Builder:

@@ -12,7 +12,7 @@ from cpcompare.errors import InputError
 NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 
-_COMMENT = re.compile(rf"({STRING})|%[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)")
+_COMMENT = re.compile(rf"{STRING}|%[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)")
 _MEMBER = re.compile(r"(?:[^,\[{]++|\{[^{}]*+\}?|\[(?:[^\[\]]++|\[[^\[\]]*+\]?)*+\]?)++")
 _INTEGER = re.compile(r"[-+]?(?:([0-9]{1,1000})|0x[0-9A-Fa-f]{1,1000}|0o[0-7]{1,1000})")
 _FLOAT = re.compile(r"[-+]?[0-9]++(?:\.[0-9]|[eE][-+]?[0-9])")
@@ -133,7 +133,7 @@ def without_comments(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "%" not in text and "/*" not in text:
         return text
-    return _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
+    return _COMMENT.sub(lambda found: found[0] if found[0][0] == '"' else " " + "\n" * found[0].count("\n"), text)
 
 
 def annotations(text: str) -> tuple[dict[str, str], str]:

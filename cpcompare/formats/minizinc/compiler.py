@@ -91,11 +91,13 @@ def interface(original: Original) -> Interface:
     return Interface(summary["input"], json.loads(printed[end:])["var_types"]["vars"], outputs, summary["method"])
 
 
-def flatten(original: Original, seconds: float) -> Flattening:
+def flatten(original: Original, seconds: float, with_output_model: bool) -> Flattening:
     """Against our own library. Raises TimeoutError after these seconds."""
     with _for_our_library(original) as (folder, arguments):
         flat, output = folder / "flat.fzn", folder / "flat.ozn"
-        run([*arguments, *safe_options(), "--compile", "--fzn", flat, "--ozn", output], seconds)
+        output.touch()
+        options = ["--ozn", str(output)] if with_output_model else ["--no-output-ozn"]
+        run([*arguments, *safe_options(), "--compile", "--fzn", flat, *options], seconds)
         if flat.stat().st_size > LARGEST_FILE_MB * 10**6:
             raise InputError(f"it is too large: the limit is {LARGEST_FILE_MB} MB, once flattened")
         return Flattening(*(path.read_text(encoding="utf-8", errors="replace") for path in (flat, output)))

@@ -32,7 +32,8 @@ JOINING_DATA = re.compile(r"(?:(?<=\.dzn)|(?<=\.json))\+", re.IGNORECASE)  # `a.
 _PARAMETERS_FILE = f"{compiler.DATA_NAME}-parameters.json"
 _TYPES: dict[str, Any] = {"int": int, "float": float, "bool": bool, "string": str}
 _JSON_KEY = re.compile(r'"([^"\n]++)"\s*+:')
-_ITEM = re.compile(rf'\binclude\s*+"([^"\n\0]++)"|\b(solve)\b|{STRING}')
+# Each choice starts with a plain letter, so that a search skips long arrays quickly.
+_ITEM = re.compile(rf'include(?<!\winclude)\s*+"([^"\n\0]++)"|s(?<!\ws)(olve)\b|{STRING}')
 
 
 def read_minizinc(path: Path, *data: Path) -> Source:

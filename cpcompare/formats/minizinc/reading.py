@@ -42,7 +42,8 @@ def read(name: str, original: Original, sources: Sequence[Item], seconds: float)
             del data[file]
     variables = Variables(items, assigned, interface)
     try:
-        flattening = compiler.flatten(compiler.with_file(original, "variables.mzn", variables.markers), seconds)
+        marked = compiler.with_file(original, "variables.mzn", variables.markers)
+        flattening = compiler.flatten(marked, seconds, with_output_model=interface.default_outputs is None)
     except TimeoutError as late:
         raise TooSlow(str(late), None if interface.method == "sat" else Sense(interface.method)) from None
     variables.keep_to(flattening.output_model)

@@ -63,6 +63,7 @@ class Declared:
     def __init__(self, network: Network, problem: Problem) -> None:
         self._network = network
         self.by_position: dict[int, Sequence[int]] = {}  # the domains of those variables, by their index
+        self._held: dict[tuple[int, bool], tuple[Words, Sequence[int]]] = {}  # the domain keeps its identity
         sparse = _sparse_in_tables(problem)
         intervals: dict[int, tuple[int, int]] = {}  # the ends of those that have been met, by identity
         for index, domain in enumerate(problem.domains):
@@ -87,11 +88,10 @@ class Declared:
 
     def held(self, variable: Variable) -> Words:
         """What the network's variable holds for each value of the domain."""
-        return (
-            np.arange(len(variable.domain))
-            if variable.index in self.by_position
-            else np.array(variable.domain, np.int64)
-        )
+        domain, is_by_position = variable.domain, variable.index in self.by_position
+        if (key := (id(domain), is_by_position)) not in self._held:
+            self._held[key] = np.arange(len(domain)) if is_by_position else np.array(domain, np.int64), domain
+        return self._held[key][0]
 
     def holding(self, variable: Variable, value: int) -> int:
         """The least that the network's variable holds for this value or a greater one."""

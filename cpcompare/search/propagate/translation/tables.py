@@ -18,7 +18,7 @@ from cpcompare.search.native.records import Words
 from cpcompare.search.propagate.kernel.literals import TRUE, VALUE_BITS
 from cpcompare.search.propagate.network.network import MOST_HOLES, Kept, Network, opposite, variable_of
 from cpcompare.search.propagate.propagators.function import WIDEST, keep_function, post_function
-from cpcompare.search.propagate.propagators.rows import WILD, Rows
+from cpcompare.search.propagate.propagators.rows import WILD, Grid, Rows
 from cpcompare.search.propagate.state import FIRST_VARIABLE
 from cpcompare.search.propagate.translation.declared import Declared
 from cpcompare.search.propagate.translation.sums import Form
@@ -63,7 +63,7 @@ class Tables:
         if (truths := self._table(condition, variables, most)) is None:
             return False
         if (key := self._key(truths, variables)) not in self._rows:
-            self._rows[key] = Rows(self._cells(variables, np.nonzero(truths)))
+            self._rows[key] = Grid(list(map(self._declared.held, variables)), truths)
         self._post(self._rows[key], variables, guard)
         return True
 

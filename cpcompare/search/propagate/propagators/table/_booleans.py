@@ -30,8 +30,7 @@ class Booleans(NamedTuple):
 
 
 def as_booleans(table: Rows) -> Booleans | None:
-    cells = table.cells
-    if not 0 < cells.shape[1] <= MOST_COLUMNS or not 0 < len(cells) <= 2**MOST_COLUMNS:
+    if not 0 < table.count <= 2**MOST_COLUMNS or not 0 < (cells := table.cells).shape[1] <= MOST_COLUMNS:
         return None
     columns = [set(column) for column in cells.T.tolist()]
     if any(len(values) > 2 or WILD in values or max(values) - min(values) > WIDEST_GAP for values in columns):

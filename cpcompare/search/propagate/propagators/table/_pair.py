@@ -19,7 +19,7 @@ from cpcompare.search.propagate.interface import (
     ones,
 )
 from cpcompare.search.propagate.network.network import Truths, packed
-from cpcompare.search.propagate.propagators.rows import WILD, Ranges, Rows
+from cpcompare.search.propagate.propagators.rows import Ranges, Rows
 
 FEW_SUPPORTS = 3
 
@@ -50,13 +50,8 @@ def post_pair(network: Network, x: int, y: int, rows: Rows, ranges: Ranges) -> N
 
 def _directions(rows: Rows, network: Network, ranges: Ranges) -> tuple[list[Direction], Truths]:
     """The truths are indexed from the two variables' bases."""
-    bases, directions = [base for base, _ in ranges], []
-    allowed, cells = np.zeros([top - base + 1 for base, top in ranges], np.bool_), rows.within(ranges)
-    has_wildcard = (cells == WILD).any(axis=1)
-    allowed[tuple((cells[~has_wildcard] - bases).T)] = True
-    for row in cells[has_wildcard].tolist():
-        allowed[tuple(slice(None) if cell == WILD else cell - bases[at] for at, cell in enumerate(row))] = True
-    for truths, base in zip((allowed, allowed.T), bases, strict=True):
+    allowed, directions = rows.truths(ranges), []
+    for truths, (base, _) in zip((allowed, allowed.T), ranges, strict=True):
         words, supports = packed(truths), truths.sum(axis=0)
         most_conflicts = len(truths) - int(supports[supports > 0].min(initial=len(truths)))
         unsupported = (np.flatnonzero(~truths.any(axis=1)) + base).tolist()
