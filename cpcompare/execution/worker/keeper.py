@@ -4,6 +4,7 @@ Its argument is a socket to the command. That closes when the worker is to end, 
 `kill -9`. The keeper writes the worker's process number there, and last its exit status.
 """
 
+import gc
 import os
 import shutil
 import signal
@@ -30,6 +31,8 @@ def main() -> None:
     os.environ["TMPDIR"] = tempfile.tempdir = folder
     with no_garbage_collection():
         from cpcompare.execution.worker.main import serve
+
+        gc.freeze()  # or the next collection would scan all that has been imported
 
     serve()
 

@@ -51,7 +51,7 @@ class Grid(Rows):
     """The combinations of some ascending values at which an array is true. They are listed only on demand."""
 
     def __init__(self, values: Sequence[Words], allowed: Truths) -> None:
-        self._values, self._allowed, self.count, self._made = values, allowed, np.count_nonzero(allowed), {}
+        self._values, self._allowed, self.count, self._made = values, allowed, int(np.count_nonzero(allowed)), {}
 
     @cached_property
     def cells(self) -> Words:  # type: ignore[override]
