@@ -110,7 +110,7 @@ class Names:
             name = self._problem.variables[variable - FIRST_VARIABLE].name
             return f"position({name})" if variable - FIRST_VARIABLE in translation.declared.by_position else name, 1, 0
         if translation.objective != NONE and variable == translation.objective >> 1:
-            return "(objective)", 1, translation.objective_value(0)
+            return "(objective)", translation.objective_unit, translation.objective_value(0)
         match self._stands_for.get(variable):
             case Form() as form:
                 return self._sum(form.terms), 1, -form.constant

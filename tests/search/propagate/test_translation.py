@@ -1,10 +1,12 @@
 """Forms that must not cost a table or a lookup as large as their domains."""
 
+import numpy as np
 import pytest
 
 from cpcompare import Model, total
 from cpcompare.model.evaluator import solutions_by_definition
 from cpcompare.model.goal import Goal
+from cpcompare.search.propagate.propagators.rows import Grid, Rows
 from cpcompare.search.propagate.translation.declared import gaps_in
 from cpcompare.search.propagate.translation.translation import Translation
 from cpcompare.solvers.propagate import Propagate
@@ -36,6 +38,23 @@ def test_long_runs_of_values_need_no_variable_for_each(absent, last):
             for other in y.domain
             if one + other <= 6 or one - other >= last - 2 or one + other == 9
         ]
+
+
+def test_an_objective_is_counted_in_the_common_factor_of_its_coefficients():
+    model = Model()
+    x, y = model.variables("x", 2, range(5))
+    model.add(2 * x + 3 * y >= 7)
+    model.minimize(6 * x + 9 * y + 1)
+    solver = Propagate()
+    translation = Translation(solver.problem_of(model, Goal.OPTIMUM), solver.settings(Goal.OPTIMUM).levels)
+    assert translation.objective_unit == 3
+    assert audit("propagate", model, goal=Goal.OPTIMUM).objective == 22
+
+
+@pytest.mark.parametrize("ranges", [((1, 7), (3, 5)), ((0, 9), (4, 4)), ((2, 3), (6, 8))])
+def test_a_grid_has_the_truths_of_its_rows(ranges):
+    grid = Grid([np.array([1, 2, 5, 7]), np.array([3, 4, 5])], np.random.default_rng(0).random((4, 3)) < 0.6)
+    assert np.array_equal(grid.truths(ranges), Rows(grid.cells).truths(ranges))
 
 
 def test_a_product_of_truths_is_their_conjunction():

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from math import gcd
 
 from cpcompare.model.constraints import AllDifferent
 from cpcompare.model.expressions import (
@@ -51,7 +52,8 @@ class Translation:
         self.to = Expressions(self.network, problem, levels)
         self.declared, self.sums = self.to.declared, self.to.sums
         self.objective = NONE  # the view that is to be as large as possible
-        self.objective_form = Form({}, 0)  # which differs from this by a constant
+        self.objective_form = Form({}, 0)  # which is that times the unit, plus a constant
+        self.objective_unit = 1
         self._pairs: Pairs = defaultdict(list)
         self._others: list[tuple[int, Callable[[Expression], None], Expression]] = []
         if all(problem.domains):
@@ -152,7 +154,9 @@ class Translation:
             self.network.group = self.network.group_named(Own.SEARCH)
             form = self.to.form(objective.term)
             self.objective_form = combined([(1 if objective.sense == "max" else -1, form)])
-            self.objective = view(self.to.sums.variable(Form(form.terms, 0)), objective.sense == "min")
+            self.objective_unit = gcd(*form.terms.values()) or 1  # so that every bound is rounded to a multiple of it
+            terms = {variable: factor // self.objective_unit for variable, factor in form.terms.items()}
+            self.objective = view(self.to.sums.variable(Form(terms, 0)), objective.sense == "min")
 
     def values(self, held: Words) -> tuple[int, ...]:
         """Of the problem's variables, from what each of the network's holds."""
@@ -160,7 +164,7 @@ class Translation:
 
     def objective_value(self, bound: int) -> int:
         """The objective where its view has this value."""
-        return (bound + self.objective_form.constant) * (-1 if self.objective & 1 else 1)
+        return (self.objective_unit * bound + self.objective_form.constant) * (-1 if self.objective & 1 else 1)
 
 
 def _joined(pairs: Pairs, distinct: list[tuple[int, AllDifferent]]) -> Pairs:
