@@ -102,6 +102,7 @@ GLOBALS = [
     "subcircuit(x)",
     "inverse([x[0], x[1]], array1d(3..4, [x[2], x[3]]))",
     "nvalue(x[0], x)",
+    "value_precede(3, 1, x) /\\ value_precede(2, 2, [x[1], x[3]])",
     "lex_less([x[0], x[1]], [x[2], x[3], 1])",
     "lex_lesseq([x[0] > 1, x[1] > 1], [x[2] > 0, x[3] > 2])",
     "table([x[0], x[1]], [|1, 2|3, 0|]) \\/ table([x[2], x[3]], [|0, 2|3, 3|])",

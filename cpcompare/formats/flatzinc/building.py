@@ -10,7 +10,7 @@ from typing import Any
 
 from cpcompare.errors import InputError
 from cpcompare.formats.flatzinc.bounding import bound
-from cpcompare.formats.flatzinc.builtins import negation, weighted
+from cpcompare.formats.flatzinc.builtins import compared, negation, weighted
 from cpcompare.formats.flatzinc.flat_model import ABSENT, FlatModel, Place, absent_value
 from cpcompare.formats.flatzinc.gathering import can_fold, gathered, is_large
 from cpcompare.formats.flatzinc.program import Fault, Program
@@ -210,7 +210,7 @@ class _Builder:
         """What it says, apart from any argument that is its truth."""
         found = signature(call.name, len(call.arguments))
         meaning, result = self._meaning(call, found), found.builtin.result
-        return meaning if result is None else Comparison(Relation.EQ, self._term(call.arguments[result]), meaning)
+        return meaning if result is None else compared(Relation.EQ, self._term(call.arguments[result]), meaning)
 
     def _condition(self, call: Call) -> Any:
         relation = self._relation(call)

@@ -26,7 +26,9 @@ from cpcompare.model.expressions import (
     Sum,
     Variable,
 )
+from cpcompare.model.globals.base import Global
 from cpcompare.model.globals.pieces import all_of, any_of
+from cpcompare.transform.forms import MIRRORED
 from cpcompare.transform.idioms import truncated_power, truncated_quotient, truncated_remainder
 
 
@@ -37,6 +39,13 @@ class Builtin(NamedTuple):
 
 
 _constant = lru_cache(4096)(Constant)
+
+
+def compared(relation: Relation, left: Expression, right: Expression) -> Condition:
+    """With a number on the right, where a person would write it and where translators look for it."""
+    if type(left) is Constant and not isinstance(right, Constant | Global):
+        return Comparison(MIRRORED.get(relation, relation), right, left)
+    return Comparison(relation, left, right)
 
 
 def negation(condition: Expression) -> Condition:
@@ -65,7 +74,7 @@ def _linear(relation: Relation, weights: Sequence[int], terms: Sequence[Expressi
         return Comparison(relation, weighted(weights, terms), Constant(constant))
     left = weighted([weight if weight > 0 else 0 for weight in weights], terms, max(0, -constant))
     right = weighted([-weight if weight < 0 else 0 for weight in weights], terms, max(0, constant))
-    return Comparison(relation, left, right)
+    return compared(relation, left, right)
 
 
 def _clause(positive: Sequence[Condition], negative: Sequence[Condition]) -> Condition:
@@ -91,7 +100,7 @@ CONNECTIVES = {
     "array_bool_xor": Builtin("B", lambda conditions: Sum(Constant(0), *conditions) % 2 == 1),
     "bool_and": Builtin("bb", And),
     "bool_or": Builtin("bb", Or),
-    "bool_xor": Builtin("ii", partial(Comparison, Relation.NE)),
+    "bool_xor": Builtin("ii", partial(compared, Relation.NE)),
     "bool_not": Builtin("b", negation),
 }
 """One more argument is their truth, though the name does not end in `_reif`."""
@@ -99,7 +108,7 @@ CONNECTIVES = {
 BUILTINS = {
     **CONNECTIVES,
     **{
-        f"{kind}_{name}": Builtin("ii", partial(Comparison, relation))
+        f"{kind}_{name}": Builtin("ii", partial(compared, relation))
         for kind in ("int", "bool")
         for name, relation in _RELATIONS.items()
     },
