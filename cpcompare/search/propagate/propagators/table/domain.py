@@ -20,7 +20,7 @@ from cpcompare.search.propagate.interface import (
     Trailed,
     Variable,
     Vector,
-    ones,
+    lowest,
 )
 from cpcompare.search.propagate.propagators.rows import WILD, Ranges, Rows
 from cpcompare.search.propagate.propagators.table._booleans import as_booleans
@@ -47,11 +47,12 @@ def post(network: Network, variables: Sequence[int], rows: Rows) -> None:
     elif variables:
         words, columns = -(-count // 64), [(each, 0, *own) for each, own in zip(variables, supports, strict=True)]
         possible = [*[ALL] * (words - 1), (1 << count % 64) - 1 or ALL]
-        fields = {"rows": possible, "order": range(words), "masks": Scratch(words), "needed": Scratch(words)}
+        fields = {"rows": possible, "last_rows": possible[-1], "order": range(words)}
+        fields |= dict.fromkeys(("masks", "needed", "unseen"), Scratch(words))
         network.wake(network.add(CompactTable, variables, columns=columns, live=words, **fields), variables, ON_DOMAIN)
 
 
-def _supports(rows: Rows, network: Network, ranges: Ranges) -> tuple[int, list[tuple[int, int, int, int, int]]]:
+def _supports(rows: Rows, network: Network, ranges: Ranges) -> tuple[int, list[tuple[int, ...]]]:
     """How many rows lie within the ranges, and the fields of each column that tables can share."""
     cells, supports = rows.within(ranges), []
     words = -(-len(cells) // 64)
@@ -62,7 +63,7 @@ def _supports(rows: Rows, network: Network, ranges: Ranges) -> tuple[int, list[t
         bits |= bits[0]
         starts = np.zeros(top - base + 1, np.int64)
         starts[values[1:] - base] = np.arange(1, len(values)) * (1 + words)
-        supports.append((base, *network.keep(starts), *network.keep(bits)))
+        supports.append((base, *network.keep(starts), *network.keep(bits), *network.keep(column.copy())))
     return len(cells), supports
 
 
@@ -72,6 +73,7 @@ class Column(Struct):
     base: int
     starts: Vector[int]  # of each value's supports. Those at 0 are for the wildcards alone.
     supports: Vector[int]  # a word in which a row last supported the value, and then a bit for each row that has it
+    values: Vector[int]  # by row
 
     def start_of(self, value: int) -> int:
         return self.starts[value - self.base]
@@ -85,10 +87,12 @@ class CompactTable(Propagator):
 
     columns: Vector[Column]
     rows: Vector[Trailed]  # a bit for each that is still possible
+    last_rows: int  # the bits of the last word that stand for rows
     order: Vector[int]  # of those words, of which the first `live` have a bit left
     live: Trailed
     masks: Vector[int]
     needed: Vector[int]  # the words in which `masks` has rows that still need a reason
+    unseen: Vector[int]
 
     def propagate(self) -> bool:
         changes, exempt = 0, NONE
@@ -148,6 +152,7 @@ class CompactTable(Propagator):
         for word in range(left):
             needed[word] = word
             masks[word] = ALL if self.detail == NONE else own.rows_with(own.start_of(self.asked.value), word)
+        masks[left - 1] &= self.last_rows
         for number, column in enumerate(self.columns):
             for place in range(left - 1, -1, -1):
                 if not masks[place]:
@@ -157,27 +162,25 @@ class CompactTable(Propagator):
                 self._explain_column(column, left)
 
     def _explain_column(self, column: Column, left: int) -> None:
+        """Only the values that those rows have are looked at, which in a wide domain are few."""
         variable, before = column.variable, self.reason_size
-        least, greatest = variable.min, variable.max
-        for word in range(((variable.top - variable.base) >> 6) + 1):
-            for position in ones(variable.root.word_of_bits(word) & ~variable.word_of_bits(word)):
-                value = variable.base + 64 * word + position
-                was_gone = value < least or value > greatest or variable.is_hole(value)
-                if was_gone and self._rule_out(column, column.start_of(value), left):
+        masks, needed, unseen = self.masks.first(left), self.needed.first(left), self.unseen.first(left)
+        for place, word in enumerate(needed):
+            unseen[place] = masks[place] & ~column.rows_with(0, word)
+        for first in range(left):
+            while unseen[first]:
+                value = column.values[64 * needed[first] + lowest(unseen[first])]
+                start, was_gone = column.start_of(value), not variable.contains(value)
+                self.charge(8 + 2 * (left - first))
+                for place in range(first, left):
+                    rows = unseen[place] & column.rows_with(start, needed[place])
+                    unseen[place] ^= rows
+                    masks[place] ^= rows * was_gone
+                if was_gone and variable.root.contains(value):
                     self.because(variable != value)
                     if self.reason_size - before > FEW_REASONS and variable.is_fixed:
                         self.shorten_reason(before)
                         variable.because_of_value()
-                        for place in range(left):
-                            self.masks[place] &= column.rows_with(column.start_of(least), self.needed[place])
+                        for place, word in enumerate(needed):
+                            masks[place] &= column.rows_with(column.start_of(variable.value), word)
                         return
-
-    def _rule_out(self, column: Column, start: int, left: int) -> bool:
-        """Strike the rows of a value that is gone. True if any goes."""
-        struck = 0
-        for place in range(left):
-            rows = column.rows_with(start, self.needed[place]) & ~column.rows_with(0, self.needed[place])
-            struck |= self.masks[place] & rows
-            self.masks[place] &= ~rows
-        self.charge(4 + 2 * left)
-        return struck != 0
