@@ -96,6 +96,14 @@ class TimeTable(Propagator):
             profile[last].load += change
         return last
 
+    def _step_at(self, moment: int, last: int) -> int:
+        """The one that lasts through this moment, by bisection."""
+        step, past = 0, last + 1
+        while step + 1 < past:
+            middle = (step + past) >> 1
+            step, past = (middle, past) if self.profile[middle].moment <= moment else (step, middle)
+        return step
+
     def _is_blocked(self, number: int, step: Step, room: int) -> bool:
         """Whether the other tasks need more than this room during the step."""
         if step.load > room and self.firsts[number] <= step.moment < self.stops[number]:
@@ -104,11 +112,12 @@ class TimeTable(Propagator):
 
     def _has_start(self, number: int, last: int, room: int) -> bool:
         """A task that is present is pushed past each step that blocks it."""
-        task, step = self.tasks[number], 1
+        task = self.tasks[number]
         earliest, length, is_present = task.start.min, task.length.min, task.present.holds
+        step = self._step_at(earliest, last)
         while step < last and self.profile[step].moment < earliest + length:
             stop = self.profile[step + 1].moment
-            if stop > earliest and self._is_blocked(number, self.profile[step], room):
+            if self._is_blocked(number, self.profile[step], room):
                 moment, earliest = min(stop, earliest + length) - 1, stop
                 if is_present and not task.start.at_least(stop, self._reason(LATER, number, moment)):
                     return False
@@ -116,7 +125,8 @@ class TimeTable(Propagator):
         return earliest <= task.start.max
 
     def _pull_forward(self, number: int, last: int, room: int) -> bool:
-        task, length, step = self.tasks[number], self.tasks[number].length.min, last - 1
+        task, length = self.tasks[number], self.tasks[number].length.min
+        step = min(self._step_at(task.start.max + length - 1, last), last - 1)
         while step > 0 and self.profile[step + 1].moment > task.start.max:
             first = self.profile[step].moment
             if first < task.start.max + length and self._is_blocked(number, self.profile[step], room):
