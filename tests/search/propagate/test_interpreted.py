@@ -30,7 +30,7 @@ for solver in {SOLVERS}:
 """
 SHORT_LEVELS = """
 from cpcompare.search.propagate.kernel import calls, trail
-calls.LONG_LEVEL = trail.LONG_LEVEL = trail.ENTRY
+calls.LONG_LEVEL = trail.ENTRY
 """
 OPTIMA = """
 from tests.search.propagate.test_relaxation import answer, assignment, sums

@@ -159,6 +159,7 @@ def _at_first(cycles: Hook) -> dict[str, Any]:
         "trail_size": ENTRY,
         "head": ENTRY,
         "compact_at": LONG_LEVEL,
+        "long_level": LONG_LEVEL,
         "round": 1,
         "queue_heads": Room(PRIORITIES),
         "queue_tails": Room(PRIORITIES),

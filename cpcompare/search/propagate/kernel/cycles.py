@@ -15,6 +15,7 @@ from cpcompare.search.propagate.network.network import Network
 from cpcompare.search.propagate.state import State
 
 LATEST_ENTRIES = 64  # from whose views the look starts
+FEWEST_ENTRIES, ENTRIES_A_VARIABLE = 2000, 8  # where one cycle has been found, it looks for others after so many
 MOST_TERMS = 20_000  # that one look reads
 
 
@@ -40,6 +41,7 @@ class Cycles:
             while view not in steps and (step := steps.setdefault(view, self._step_to(s, view))):
                 path[view], view = step, step.source
             if view in path and _passes_itself(s, view, path):
+                s.long_level = min(s.long_level, ENTRY * (FEWEST_ENTRIES + ENTRIES_A_VARIABLE * s.size))
                 return True
         return False
 

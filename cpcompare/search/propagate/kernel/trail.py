@@ -71,7 +71,7 @@ def open_level(s: State, decision: int) -> None:
     level = s.levels[s.depth]
     level.trail_size, level.cells_size, level.settled, level.floor = s.trail_size, s.cells_size, s.settled, s.floor
     level.decision, level.compact_at = decision, s.compact_at
-    s.cause, s.compact_at = DECISION, s.trail_size + LONG_LEVEL
+    s.cause, s.compact_at = DECISION, s.trail_size + s.long_level
 
 
 @kernel
@@ -114,7 +114,7 @@ def compact(s: State) -> None:
         _merge_steps(s, start)
     else:
         _settle_root(s)
-    s.head, s.compact_at = s.trail_size, 2 * s.trail_size - start + LONG_LEVEL
+    s.head, s.compact_at = s.trail_size, 2 * s.trail_size - start + s.long_level
 
 
 @inline

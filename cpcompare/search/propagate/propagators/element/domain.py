@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from cpcompare.search.propagate.interface import (
     ENDLESS,
     ON_DOMAIN,
+    Inequality,
     Network,
     Priority,
     Propagator,
     Shifted,
     Variable,
     Vector,
+    View,
 )
-from cpcompare.search.propagate.propagators.sum._equality import can_meet, explain_apart, follow, said_of
+from cpcompare.search.propagate.propagators.sum._equality import can_meet, explain_apart, follow, half_behind, said_of
 
 ON_INDEX, ON_RESULT, ON_TERM = range(3)
 TERM_EFFORT = 6
@@ -82,3 +84,8 @@ class Element(Propagator):
                 needed = said_of(asked, self.terms[chosen + self.offset], 0)
                 if not needed.holds_at_root:
                     self.because(needed if index.contains(chosen) else index != chosen)
+
+    def inequality(self, raised: View, detail: int) -> Inequality | None:
+        if detail == ON_INDEX or not self.index.is_fixed:
+            return None
+        return half_behind(raised, self.result, self.terms[self.index.value + self.offset], 0)

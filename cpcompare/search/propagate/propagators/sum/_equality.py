@@ -2,11 +2,13 @@
 
 from cpcompare.search.propagate.interface import (
     ON_DOMAIN,
+    Inequality,
     Literal,
     Network,
     Priority,
     Propagator,
     Variable,
+    View,
     inline,
     kernel,
     variable_of,
@@ -75,6 +77,14 @@ def explain_apart(x: Variable, y: Variable, offset: int) -> None:
         value = y.root.after(value)
 
 
+def half_behind(raised: View, x: Variable, y: Variable, offset: int) -> Inequality | None:
+    """The half of `x == y + offset` that raises a view of either."""
+    terms = [(1, x.view), (1, -y.view)]
+    is_reversed = any(raised.is_same(term) for _, term in terms)
+    half = [(1, term.negated_if(is_reversed)) for _, term in terms], -offset if is_reversed else offset
+    return None if x.is_same(y) else half
+
+
 class Equality(Propagator):
     priority, is_copied = Priority.SMALL, True
 
@@ -95,3 +105,6 @@ class Equality(Propagator):
             self.because(self.guard)
             other, offset = (self.y, self.offset) if self.detail == ON_X else (self.x, -self.offset)
             self.because(said_of(self.asked, other, offset))
+
+    def inequality(self, raised: View, detail: int) -> Inequality | None:
+        return None if detail == ON_GUARD else half_behind(raised, self.x, self.y, self.offset)
