@@ -45,6 +45,7 @@ TECHNIQUES = (
     "lns",
     "greedy",
     "local_search",
+    "balance",
     "symmetry",
     "hints",
 )
@@ -128,6 +129,7 @@ class Propagate(Compiled, presolving.PresolveOptions, LevelOptions):  # type: ig
     lns: Switch = "auto"
     greedy: Switch = "auto"
     local_search: Switch = "auto"
+    balance: Switch = "auto"
     symmetry: Switch = "auto"
     singleton: Literal["off", "root", "always"] = "off"
     encoding: Literal["auto", "tables", "joined", "clauses"] = "auto"

@@ -31,7 +31,7 @@ OPTIONS: dict[type[Expression], str] = {
 SEARCH_STEPS = (("order", "dom-wdeg"), ("learn", "on"))
 # The portfolio's other options, each after those that it builds on.
 LEARNING_OPTIONS = ("minimise", "order", "branch_on", "values", "restart", "encoding")
-OBJECTIVE_OPTIONS = ("objective_steps", "probing", "lp", "lp_cuts", "lp_branching", "cores", "lns")
+OBJECTIVE_OPTIONS = ("objective_steps", "probing", "lp", "lp_cuts", "lp_branching", "cores", "lns", "balance")
 
 
 def propagate_rungs(problems: Sequence[Problem], goal: Goal) -> list[str]:

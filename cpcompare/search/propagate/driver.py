@@ -9,6 +9,7 @@ from cpcompare.search.propagate.branching.strategy import Memory, Strategy
 from cpcompare.search.propagate.kernel.calls import NO_ASSUMPTIONS, Budget, Kernel
 from cpcompare.search.propagate.kernel.search import Outcome
 from cpcompare.search.propagate.state import ENDLESS, NONE
+from cpcompare.search.propagate.techniques.balance import Balance
 from cpcompare.search.propagate.techniques.figures import Figures
 from cpcompare.search.propagate.techniques.incumbent import Incumbent
 from cpcompare.search.propagate.techniques.objective_steps import ObjectiveSteps
@@ -35,6 +36,7 @@ class Driver:
     def __init__(self, kernel: Kernel, memory: Memory, incumbent: Incumbent | None, main: Member) -> None:
         self.kernel, self._memory, self.incumbent, self.main = kernel, memory, incumbent, main
         self.steps = ObjectiveSteps(kernel.s, memory.translation.objective, memory.settings.objective_steps)
+        self.balance = Balance(memory.settings.balance)
         self.restarts, self.bounds_by_group = 0, Counter[int]()
         self.running = main.figures  # of the technique that the kernel is working for
         self.on_return: Callable[[Outcome], None] = lambda _: None  # told each time that the kernel returns
@@ -54,9 +56,12 @@ class Driver:
         """Up to the next restart, solution or backjump to the root."""
         self.use(member)
         budget, step = Budget(member.restarts.due, most_effort), self.steps.first_decision()
-        return self.work(
-            self.steps.figures if step else member.figures, self.kernel.solve, budget, NO_ASSUMPTIONS, step
-        )
+        figures, analysis = self.steps.figures if step else member.figures, self.kernel.analysis
+        nogoods, levels = analysis.learned, analysis.learned_levels
+        outcome = self.work(figures, self.kernel.solve, budget, NO_ASSUMPTIONS, step)
+        if member is self.main and self.has_incumbent:
+            self.balance.note(analysis.learned - nogoods, analysis.learned_levels - levels)
+        return outcome
 
     def work(self, figures: Figures, call: Callable[..., Outcome], *given: object, calls: int = 1) -> Outcome:
         """The call may leave the kernel anywhere. Returns what it said."""

@@ -71,6 +71,7 @@ def by_technique(engine: "Engine") -> dict[str, Figures]:
         "alternate": other.figures if other else Figures(),
         "threads": Figures(),
         **{name: technique.figures for name, technique in portfolio.techniques.items()},
+        "balance": driver.balance.figures,
         "objective_steps": driver.steps.figures,
         "lp": of_group(Own.LP),
         "lp_cuts": engine.relaxation.cut_figures if engine.relaxation else Figures(),

@@ -63,6 +63,7 @@ class Settings:
     minimise: bool
     restart: str
     alternate: bool
+    balance: bool
     cores: bool
     probing: bool
     objective_steps: bool

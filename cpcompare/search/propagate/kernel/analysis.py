@@ -60,6 +60,7 @@ class Analysis:
 
     learned: Changing
     learned_literals: Changing
+    learned_levels: Changing  # the sum of their LBDs
     nanoseconds: Changing
     minimised: Changing  # literals
     minimising_nanoseconds: Changing
@@ -269,6 +270,7 @@ def _learn(s: State, a: Analysis, uip: int) -> tuple[int, int]:
         s.domains[variable_of(trail[uip + LITERAL])].was_refuted = 1
     a.learned += 1
     a.learned_literals += a.nogood_size + 1
+    a.learned_levels += clauses[clause + LBD]
     return clause, jump
 
 

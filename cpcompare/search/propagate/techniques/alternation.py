@@ -29,7 +29,7 @@ class Alternation:
 
     def take_turn(self, driver: Driver) -> None:
         if self.left <= 0:
-            self._switch()
+            self._switch(driver.balance.factor)
             self._nodes = self._failures = self._effort = 0
         s = self._s
         nodes, failures, effort = s.nodes, s.failures, s.effort
@@ -39,7 +39,7 @@ class Alternation:
         self._effort += s.effort - effort
         self.left -= s.effort - effort
 
-    def _switch(self) -> None:
+    def _switch(self, balance: float) -> None:
         s, memory, main = self._s, self._memory, self._main
         pace, has_incumbent = self._effort // (self._failures + 1), memory.has_incumbent
         is_varied = self._main_periods % 2 == 1  # every other period leaves the region that the rest keep to
@@ -47,7 +47,9 @@ class Alternation:
             self.current = self.other = self.other or self._other_search()
             self._main_periods += 1
             saves_values = is_varied and not has_incumbent
-            length = self._other_period(pace) // (2 if has_incumbent else 1)  # proofs need clauses
+            length = int(
+                self._other_period(pace) / (2 * max(1, balance) if has_incumbent else 1)
+            )  # proofs need clauses
         else:
             self.current, self._other_pace, saves_values = main, pace, is_varied or not has_incumbent
             main.strategy.brancher.prefers_conflict_values = is_varied
@@ -86,12 +88,12 @@ class CountingAlternation(Alternation):
         if memory.settings.alternate:
             self.left = self._period = FIRST_COUNTING_PERIOD
 
-    def _switch(self) -> None:
+    def _switch(self, balance: float) -> None:
         """While neither finds a solution, they share the effort as they would in a search for the first."""
         count, has_both_run = self._solutions.count, self.other is not None
         latest, self._count_at_start = (count - self._count_at_start) / (self._effort + 1), count
         own, rival = self._yields = [self._yields[1], (self._yields[0] + latest) / 2]
-        super()._switch()
+        super()._switch(balance)
         if has_both_run and (own or rival):
             self.left = int(self._period * (LONGEST if own >= rival else max(SHORTEST, (own / rival) ** 2)))
 

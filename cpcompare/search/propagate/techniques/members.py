@@ -33,7 +33,8 @@ class SideSearch:
         member, least = self.search_for(self.periods.begin(started))
         while driver.search(member) is Outcome.AT_ROOT or s.effort < started + least:
             pass
-        self.periods.end(s.effort, s.effort - started, self.figures.improvements > improvements)
+        has_gained, balance = self.figures.improvements > improvements, max(1, driver.balance.factor)
+        self.periods.end(s.effort, s.effort - started, has_gained, balance)
 
 
 class AnnotatedSearch(SideSearch):

@@ -27,9 +27,10 @@ class Periods:
         length = max(LEAST_PERIOD, (effort + elsewhere) // SHARE)
         return length + min(int((effort - self.due) / self._pause), LONGEST_DEBT * length)
 
-    def end(self, effort: int, spent: int, has_gained: bool) -> None:
+    def end(self, effort: int, spent: int, has_gained: bool, balance: float) -> None:
         self._spent += spent
         self._spent_at_gain = self._spent if has_gained else self._spent_at_gain
         patience = max(self._spent_at_gain, LEAST_PERIOD)
-        self._pause = min(self.pauses.shortest * max(1, self._spent / patience) ** GROWTH, self.pauses.longest)
+        growth = 1 if has_gained else max(1, self._spent / patience) ** GROWTH * max(1, balance)
+        self._pause = min(self.pauses.shortest * growth, self.pauses.longest * balance)
         self.due = effort + int(self._pause * spent)

@@ -19,7 +19,7 @@ from cpcompare.search.propagate.techniques.cores.terms import cost_of
 from cpcompare.search.propagate.techniques.figures import Figures
 
 LEAST_PERIOD, SHARE = 10**7, 6  # a period is one part in so many of the effort so far
-GOOD_GAIN = 0.1  # of the gap. After a period that closes less, the pause grows.
+GOOD_GAIN, BEST_GAIN = 0.1, 0.25  # of the gap. The second is asked for where the main search is near a proof.
 PAUSE_GROWTH, LONGEST_PAUSE = 3, 27  # in periods
 PATIENCE = 50  # failures without a core, after which more is assumed
 SHORT_CORE = 3
@@ -47,6 +47,7 @@ class Cores:
         driver.work(self.figures, self._begin)
         while self.is_running:
             driver.work(self.figures, self._step, driver.main.restarts.due)
+        self._plan(min(GOOD_GAIN * max(1, driver.balance.factor) ** 2, BEST_GAIN))
 
     def _begin(self) -> Outcome:
         s, cost = self._kernel.s, self.cost
@@ -70,7 +71,9 @@ class Cores:
             self._memory.cover_new_variables()
             return self._kernel.visit_root()
         if is_over:
-            return self._end(cost)
+            self.is_running = False
+            cost.suspend(True)  # the other searches keep the bound and the clauses
+            return Outcome.AT_ROOT
         if is_stuck:
             self._stratify(cost)
         while not (views := cost.open_views(self._least_weight)) and self._least_weight > 1:
@@ -113,11 +116,10 @@ class Cores:
         lighter = [weight for weight in cost.weights.values() if weight < self._least_weight]
         self._least_weight = (max(lighter, default=1) + 1) // 2
 
-    def _end(self, cost: RegroupedCost) -> Outcome:
-        """The other searches keep the bound and the clauses."""
-        s = self._kernel.s
-        cost.suspend(True)
-        has_gained = self._first_reach - cost.reach() > GOOD_GAIN * (self._first_reach - s.low[self._objective])
-        self.is_running, self._pause = False, 1 if has_gained else min(PAUSE_GROWTH * self._pause, LONGEST_PAUSE)
+    def _plan(self, good_gain: float) -> None:
+        """The pause grows after a period that has closed less of the gap."""
+        assert self.cost
+        s, gain = self._kernel.s, self._first_reach - self.cost.reach()
+        has_gained = gain > good_gain * (self._first_reach - s.low[self._objective])
+        self._pause = 1 if has_gained else min(PAUSE_GROWTH * self._pause, LONGEST_PAUSE)
         self.due = s.effort + self._pause * self._period
-        return Outcome.AT_ROOT

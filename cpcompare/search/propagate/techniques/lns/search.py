@@ -42,9 +42,9 @@ class Lns:
         return driver.kernel.s.effort >= self.periods.due and driver.has_incumbent
 
     def take_turn(self, driver: Driver) -> None:
-        driver.work(self.figures, self._run, driver.kernel, driver.incumbent, calls=0)
+        driver.work(self.figures, self._run, driver.kernel, driver.incumbent, driver.balance.factor, calls=0)
 
-    def _run(self, main: Kernel, incumbent: Incumbent) -> Outcome:
+    def _run(self, main: Kernel, incumbent: Incumbent, balance: float) -> Outcome:
         walk = self._walk = self._walk or self._walk_from(incumbent.values)
         assert self.kernel
         s, found = self.kernel.s, incumbent.count
@@ -57,7 +57,7 @@ class Lns:
                 incumbent.take(values)
         self.figures.add(0, s.removals - removals, s.failures - failures, 0)
         self.figures.improvements += incumbent.count - found
-        self.periods.end(main.s.effort, s.effort - started, incumbent.count > found)
+        self.periods.end(main.s.effort, s.effort - started, incumbent.count > found, balance)
         return main.visit_root()
 
     def _walk_from(self, values: Words) -> Walk:

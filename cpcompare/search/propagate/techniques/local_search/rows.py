@@ -40,15 +40,8 @@ def rows_of(kernel: Kernel, objective: int, size: int) -> Rows:
     """On the first so many variables, less those that keep the objective from being worse than its terms."""
     parts = [_inequalities(kernel), *(_equations(kernel, sign) for sign in (1, -1)), _clauses(kernel)]
     firsts = np.cumsum([0, *(len(part.bounds) for part in parts)])
-    rows = Rows(
-        *map(
-            np.concatenate,
-            zip(
-                *(part._replace(rows=part.rows + first) for part, first in zip(parts, firsts, strict=False)),
-                strict=True,
-            ),
-        )
-    )
+    numbered = [part._replace(rows=part.rows + first) for part, first in zip(parts, firsts, strict=False)]
+    rows = Rows(*map(np.concatenate, zip(*numbered, strict=True)))
     is_worse = (rows.variables == objective >> 1) & (rows.literals == TRUE) & ((rows.coefficients > 0) == objective & 1)
     dropped, bounds = rows.rows[is_worse | (rows.variables >= size)], rows.bounds.copy()
     is_kept, bounds[dropped] = ~np.isin(rows.rows, dropped), 0
