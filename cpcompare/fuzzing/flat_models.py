@@ -42,7 +42,7 @@ class _Dice(ExpressionDice):
     def makers(self) -> list[Callable[[], list[Any]]]:
         return [
             *(self.copy, self.line, self.equivalences, self.exclusions, self.parallel_rows, self.nested_clauses),
-            *(self.boxes, self.overlapping_rows, self.late_ends),
+            *(self.boxes, self.overlapping_rows, self.late_ends, self.lookups),
             lambda: [self.row()],
             lambda: [self.relation()(self.choice([self.literal(), self.choice(self.booleans)]), self.simple())],
             lambda: [self.simple() | self.literal()],
@@ -91,6 +91,14 @@ class _Dice(ExpressionDice):
         (x, y), step, start = self.sample(self.variables, 2), self.factor(), self.small()
         values = [start + step * place + (self.random() < 0.1) for place in range(self.randint(2, 5))]
         return [self.choice([y == element(values, x), table([x, y], list(enumerate(values)))])]
+
+    def lookups(self) -> list[Any]:
+        """By one index, which may fall outside the terms or be among them."""
+        index = self.choice(self.variables)
+        terms: list[Any] = [*self.variables, self.small(), self.literal(), 70 * self.choice(self.booleans)]
+        places = self.some(lambda: self.choice([index, index, self.factor() * index + self.small()]), 1, 2)
+        chosen = total(self.factor() * element(self.choices(terms, k=self.randint(1, 4)), each) for each in places)
+        return [self.relation()(chosen, self.choice(terms))]
 
     def equivalences(self) -> list[Any]:
         named = self.literal()

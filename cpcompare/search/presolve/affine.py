@@ -158,7 +158,7 @@ class _Substitution(Rewriting):
         self._shifts: dict[int, Image] = {}  # those without a factor that keep within the variable's declared range
         for index, image in images.items():
             first, last = bounds(variables[image.variable])
-            if abs(image.factor) * max(-first, last) + abs(image.offset) <= LARGEST_IMAGE:
+            if abs(image.factor) * max(-first, last, 1) + abs(image.offset) <= LARGEST_IMAGE:
                 self._images[index] = image
                 least, greatest = bounds(variables[index])
                 if image.factor == 1 and least <= first + image.offset and last + image.offset <= greatest:
@@ -172,7 +172,7 @@ class _Substitution(Rewriting):
         if sum(sizes) > LARGEST_OBJECTIVE:
             return term
         left, right = new.comparison(self.domains).operands
-        return left - right
+        return Sum(left, Product(self.domains.constant(-1), right))
 
     def skips(self, expression: Expression) -> bool:
         return self._images.keys().isdisjoint(expression.scope)

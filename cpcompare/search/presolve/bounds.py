@@ -3,11 +3,16 @@
 The search would find these bounds at its root, but the translation then makes fewer variables and propagators.
 """
 
-from cpcompare.model.expressions import Constant, Element, Expression, Variable
+from collections.abc import Set
+
+from cpcompare.model.expressions import Element, Expression, Variable
 from cpcompare.search.presolve.domains import EQ, LE
 from cpcompare.search.presolve.draft import Draft
 from cpcompare.search.presolve.rewriting import Rewriting
 from cpcompare.search.presolve.rows import Row
+from cpcompare.search.propagate.kernel.literals import FALSE, TRUE
+from cpcompare.search.propagate.translation.expressions import is_literal
+from cpcompare.transform.forms import linear
 
 MOST_SWEEPS = 6
 
@@ -36,7 +41,8 @@ def fold(draft: Draft) -> set[int]:
     """Simplifies the constraints on the variables that have been narrowed since the last time, and returns those."""
     changed, draft.unsettled = draft.unsettled, set()
     if changed:
-        draft.rewrite(_Folding(draft, changed))
+        values = {index: draft.domains.low[index] for index in changed if draft.domains.is_fixed(index)}
+        draft.rewrite(Folding(draft, values, changed))
     return changed
 
 
@@ -68,23 +74,26 @@ def _with_small_coefficients(draft: Draft, condition: Expression) -> Expression:
     return draft.stated(smaller._replace(bound=smaller.reach(domains)[1] - excess).reduced())
 
 
-class _Folding(Rewriting):
-    def __init__(self, draft: Draft, changed: set[int]) -> None:
+class Folding(Rewriting):
+    """Puts in the values of some variables, and simplifies what those and the bounds of the narrowed ones decide."""
+
+    def __init__(self, draft: Draft, values: dict[int, int], narrowed: Set[int] = frozenset()) -> None:
         super().__init__(draft)
-        self._changed = changed
+        self._values, self._changed = values, narrowed | values.keys()
 
     def skips(self, expression: Expression) -> bool:
-        return self._changed.isdisjoint(expression.scope)
+        if self._changed.isdisjoint(expression.scope):
+            return True
+        is_open = is_literal(expression) and expression.scope[0] not in self._values
+        return is_open and self.domains.literal_of(expression) not in (TRUE, FALSE)
 
     def variable(self, variable: Variable) -> Expression:
-        domains = self.domains
-        return domains.constant(domains.low[variable.index]) if domains.is_fixed(variable.index) else variable
+        return self.domains.constant(self._values[variable.index]) if variable.index in self._values else variable
 
-    def operation(self, expression: Expression) -> Expression:
-        if type(expression) is Element and type(index := expression.operands[0]) is Constant:
-            return (
-                expression.operands[1 + int(index.value)]
-                if 0 <= int(index.value) < len(expression.operands) - 1
-                else expression
-            )
-        return expression
+    def rebuilt(self, expression: Expression) -> Expression:
+        """A lookup's index comes first, since it may leave only one term to be done."""
+        if type(expression) is Element:
+            place = linear(self.as_term(self(expression.operands[0])))
+            if not place.terms and 0 <= place.constant < len(expression.operands) - 1:
+                return self(expression.operands[1 + place.constant])
+        return super().rebuilt(expression)

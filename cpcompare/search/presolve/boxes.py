@@ -4,6 +4,7 @@ For rectangles this leaves tasks on a line, which filter far more strongly.
 """
 
 from collections.abc import Iterator
+from heapq import heappop, heappush
 from operator import itemgetter
 
 from cpcompare.model.bounds import bounds
@@ -24,22 +25,27 @@ def _split(draft: Draft, whole: NoOverlap) -> Expression:
             [bounds(box[axis], draft.domains.narrowed) for box in each] for each in (whole.starts, whole.lengths)
         )
         if all(least == greatest for least, greatest in starts + lengths) and min(lengths)[0] > 0:
-            sets = list(
-                _meeting([(start, start + length) for (start, _), (length, _) in zip(starts, lengths, strict=True)])
-            )
-            if sum(map(len, sets)) <= MOST_REPEATS * len(starts):
+            spans = [(start, start + length) for (start, _), (length, _) in zip(starts, lengths, strict=True)]
+            sets, room = [], MOST_REPEATS * len(spans)
+            for boxes in _meeting(spans):
+                sets.append(boxes)
+                if (room := room - len(boxes)) < 0:
+                    break
+            else:
                 return And(*(_without_axis(whole, axis, boxes) for boxes in sets))
     return whole
 
 
 def _meeting(spans: list[tuple[int, int]]) -> Iterator[list[int]]:
     """The largest sets of spans that share a point. Every span is in one."""
-    running: list[int] = []
-    for number, (start, _) in sorted(enumerate(spans), key=itemgetter(1)):
-        if len(still := [each for each in running if spans[each][1] > start]) < len(running):
-            yield sorted(running)
-        running = [*still, number]
-    yield sorted(running)
+    running: list[tuple[int, int]] = []  # a heap of ends, each with its span's number
+    for number, (start, end) in sorted(enumerate(spans), key=itemgetter(1)):
+        if running and running[0][0] <= start:
+            yield sorted(each for _, each in running)
+        while running and running[0][0] <= start:
+            heappop(running)
+        heappush(running, (end, number))
+    yield sorted(each for _, each in running)
 
 
 def _without_axis(whole: NoOverlap, axis: int, boxes: list[int]) -> NoOverlap:

@@ -1,7 +1,5 @@
 """Says in literals and clauses whatever can be said so, since those need no propagator and no variable of their own."""
 
-from itertools import product
-
 from cpcompare.model.bounds import magnitude
 from cpcompare.model.expressions import (
     And,
@@ -15,29 +13,20 @@ from cpcompare.model.expressions import (
     Sum,
     Variable,
 )
-from cpcompare.search.presolve.domains import EQ, GE, LE, NE, Domains
+from cpcompare.search.presolve.domains import EQ, GE, LE, NE, Domains, opposite
 from cpcompare.search.presolve.draft import Draft
 from cpcompare.search.presolve.rewriting import Rewriting, joined, negated
 from cpcompare.search.presolve.rows import Row
 from cpcompare.search.propagate.kernel.literals import VALUE_BITS
+from cpcompare.search.propagate.translation.expressions import is_literal
+from cpcompare.transform.forms import linear
 
 
 def find_clauses(draft: Draft) -> None:
     draft.rewrite(_Clauses(draft).constraint)
 
 
-def clauses_of_pair(row: Row, truths: list[tuple[int, Expression]], domains: Domains) -> Expression:
-    """A row on two conditions, as a clause for each pair of truths that it forbids."""
-    (one_factor, one), (other_factor, other) = truths
-    clauses = [
-        joined(Or, [denied(one, domains) if x else one, denied(other, domains) if y else other])
-        for x, y in product((0, 1), repeat=2)
-        if not row.allows(one_factor * x + other_factor * y)
-    ]
-    return joined(And, clauses)
-
-
-def denied(condition: Expression, domains: Domains) -> Expression:
+def _denied(condition: Expression, domains: Domains) -> Expression:
     """With the negation moved one level inwards."""
     if isinstance(condition, And | Or):
         return joined(Or if type(condition) is And else And, [negated(part, domains) for part in condition.operands])
@@ -50,30 +39,39 @@ class _Clauses(Rewriting):
     def constraint(self, condition: Expression) -> Expression:
         """A sum of 0/1 variables is left to the translation, which tells the relaxation of it."""
         if type(condition) is Not and type(condition.operands[0]) is And:
-            return self(denied(condition.operands[0], self.domains))
+            return self(_denied(condition.operands[0], self.domains))
+        if (clauses := self._as_equivalence(condition)) is not condition:
+            return clauses
         row = self.draft.row_of(condition)
         if row and not row.others and len(row.terms) > 1:
             return condition
-        new = self(condition)
-        truths = row.truths(self.domains) if (row := self.draft.row_of(new)) and row.length == 2 else None
-        if row and truths and all(self.domains.literal_of(each) is not None for _, each in truths):
-            return clauses_of_pair(row, truths, self.domains)
-        return new
+        return condition if (new := self(condition)) is condition else self._as_equivalence(new)
+
+    def _as_equivalence(self, condition: Expression) -> Expression:
+        """Two clauses, if it says that a literal is equal to another or to a 0/1 variable, or that it differs."""
+        if type(condition) is not Comparison or condition.depth != 3 or condition.relation not in (EQ, NE):
+            return condition
+        domains = self.domains
+        one, other = (
+            domains.at_least(side.index, 1)
+            if type(side) is Variable and domains.is_boolean(side.index)
+            else domains.literal_of(side)
+            for side in condition.operands
+        )
+        if one is None or other is None:
+            return condition
+        other = other if condition.relation is NE else opposite(other)
+        clauses = (one, other), (opposite(one), opposite(other))
+        return joined(And, [joined(Or, map(domains.condition_of, clause)) for clause in clauses])
 
     def skips(self, expression: Expression) -> bool:
-        if type(expression) is Comparison:
-            return type(expression.operands[0]) is Variable and type(expression.operands[1]) is Constant
-        return expression.depth == 2 and not isinstance(expression, Condition)
+        return is_literal(expression) or (expression.depth == 2 and not isinstance(expression, Condition))
 
     def part(self, condition: Expression) -> Expression:
         """A negated connective on literals merges with the one around it."""
         new = self(condition)
         is_shallow = type(new) is Not and new.depth <= 4 and isinstance(new.operands[0], And | Or)
-        return denied(new.operands[0], self.domains) if is_shallow else new
-
-    def operation(self, expression: Expression) -> Expression:
-        literal = self.domains.literal_of(expression)
-        return expression if literal is None else self.domains.condition_of(literal)
+        return _denied(new.operands[0], self.domains) if is_shallow else new
 
     def comparison(self, comparison: Comparison) -> Expression:
         if (simpler := super().comparison(comparison)) is not comparison or not (row := self.draft.row_of(comparison)):
@@ -106,6 +104,8 @@ class _Clauses(Rewriting):
         dividend, divisor = quotient.operands
         if type(divisor) is not Constant or (size := int(divisor.value)) < 1:
             return None
+        if row.relation is not LE and not linear(dividend).is_over_variables:  # it would stand twice, at each level
+            return None
         own = self.domains.variables
         steps = [-sign * size * factor * own[index] for index, factor in row.terms.items()]
         first = Sum(*steps, constant(sign * size * row.bound))
@@ -116,4 +116,4 @@ class _Clauses(Rewriting):
         if row.relation is LE:
             return below if sign > 0 else above
         within = joined(And, [above, below])
-        return denied(within, self.domains) if row.relation is NE else within
+        return _denied(within, self.domains) if row.relation is NE else within

@@ -10,6 +10,7 @@ from cpcompare.search.native.jit import in_python
 from cpcompare.search.propagate.kernel import literals
 from cpcompare.search.propagate.kernel.literals import FALSE, ON_VALUE, TRUE, VALUE_SHIFT, VIEW
 from cpcompare.search.propagate.state import FIRST_VARIABLE
+from cpcompare.transform.forms import MIRRORED
 
 EQ, NE, LT, LE, GT, GE = Relation.EQ, Relation.NE, Relation.LT, Relation.LE, Relation.GT, Relation.GE
 ALWAYS, NEVER = And(), Or()
@@ -19,12 +20,6 @@ opposite, _reaches, _equal = in_python(literals.negation), in_python(literals.re
 
 def index_of(literal: int) -> int:
     return ((literal & VIEW) >> 1) - FIRST_VARIABLE
-
-
-def mirrored(relation: Relation) -> Relation:
-    return (
-        GE if relation is LE else LE if relation is GE else GT if relation is LT else LT if relation is GT else relation
-    )
 
 
 class Domains:
@@ -50,6 +45,9 @@ class Domains:
         domain = self.variables[index].domain
         first, last = max(least, self.low[index]), min(greatest, self.high[index])
         return range(bisect_left(domain, first), bisect_right(domain, last))
+
+    def values(self, index: int) -> Sequence[int]:
+        return self.variables[index].values_between(self.low[index], self.high[index])
 
     def keep(self, index: int, places: range, group: str) -> int:
         """Only the values in these places, of which there are some. Returns how many have gone."""
@@ -95,7 +93,7 @@ class Domains:
             if type(left) is Variable and type(right) is Constant:
                 return self.compared(left.index, condition.relation, int(right.value))
             if type(left) is Constant and type(right) is Variable:
-                return self.compared(right.index, mirrored(condition.relation), int(left.value))
+                return self.compared(right.index, MIRRORED.get(condition.relation, condition.relation), int(left.value))
         elif type(condition) is Not and (inner := self.literal_of(condition.operands[0])) is not None:
             return opposite(inner)
         return None

@@ -1,12 +1,11 @@
-"""Drops each constraint that another implies at a glance, and makes equal parts of constraints one."""
+"""Drops each constraint that another implies at a glance."""
 
 from collections import defaultdict
 from collections.abc import Hashable
 
-from cpcompare.model.expressions import Comparison, Constant, Expression, Variable
+from cpcompare.model.expressions import Expression
 from cpcompare.search.presolve.domains import ALWAYS, EQ, LE
 from cpcompare.search.presolve.draft import Draft
-from cpcompare.search.presolve.rewriting import Rewriting
 from cpcompare.search.presolve.rows import Row
 
 MOST_COMPARED = 50  # clauses that one clause is tried against
@@ -15,19 +14,12 @@ MOST_COMPARED = 50  # clauses that one clause is tried against
 def drop_duplicates(draft: Draft) -> None:
     rows: dict[int, Row] = {}
     clauses: dict[int, frozenset[int]] = {}
-    changes: dict[int, Expression] = {}
-    sharing, seen = _Sharing(draft), set[int]()
     for place, (condition, _) in enumerate(draft.constraints):
         if (row := draft.row_of(condition)) and not row.others and row.terms:
             rows[place] = row.reduced()
         elif clause := draft.domains.clause_of(condition):
             clauses[place] = frozenset(clause)
-        else:
-            shared = sharing(condition)
-            if id(shared) in seen or shared is not condition:
-                changes[place] = ALWAYS if id(shared) in seen else shared
-            seen.add(id(shared))
-    draft.replace(changes | _parallel(draft, rows) | dict.fromkeys(_subsumed(clauses), ALWAYS))
+    draft.replace(_parallel(draft, rows) | dict.fromkeys(_subsumed(clauses), ALWAYS))
 
 
 def _parallel(draft: Draft, rows: dict[int, Row]) -> dict[int, Expression]:
@@ -65,32 +57,3 @@ def _subsumed(clauses: dict[int, frozenset[int]]) -> set[int]:
         if len(rivals := min((holders.get(literal, []) for literal in clause), key=len)) <= MOST_COMPARED:
             dropped.update(first[rival] for rival in rivals if clause < rival)
     return dropped
-
-
-class _Sharing(Rewriting):
-    """The translation makes one variable or literal for one object, however many constraints it stands in."""
-
-    def __init__(self, draft: Draft) -> None:
-        super().__init__(draft)
-        self._first: dict[Hashable, Expression] = {}
-
-    def skips(self, expression: Expression) -> bool:
-        return type(expression) is Comparison and _is_literal(expression)
-
-    def comparison(self, comparison: Comparison) -> Expression:
-        return self._first.setdefault((id(comparison.relation), *map(_key, comparison.operands)), comparison)
-
-    def operation(self, expression: Expression) -> Expression:
-        return self._first.setdefault((type(expression), *map(_key, expression.operands)), expression)
-
-
-def _is_literal(comparison: Comparison) -> bool:
-    return type(comparison.operands[0]) is Variable and type(comparison.operands[1]) is Constant
-
-
-def _key(operand: Expression) -> Hashable:
-    if type(operand) is Constant:
-        return operand.value
-    if type(operand) is Comparison and _is_literal(operand):
-        return id(operand.relation), *operand.scope, _key(operand.operands[1])
-    return (id(operand),)

@@ -4,13 +4,13 @@ from dataclasses import make_dataclass
 from typing import Any, Literal
 
 DEFAULTS = {
-    "presolve_clauses": "off",
+    "presolve_clauses": "on",
     "presolve_bounds": "on",
     "presolve_affine": "on",
     "presolve_pairs": "on",
+    "presolve_lookups": "on",
     "presolve_dual": "off",
     "presolve_duplicates": "off",
-    "presolve_reification": "off",
     "presolve_cliques": "off",
     "presolve_boxes": "on",
     "presolve_probing": "off",

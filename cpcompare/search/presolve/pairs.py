@@ -18,22 +18,23 @@ from cpcompare.search.presolve.draft import Draft
 from cpcompare.search.presolve.rows import Row
 
 MOST_TERMS = 4  # of a row, each pair of which is looked at
-MOST_TASKS, MOST_LOAD = 100, 2**40
+MOST_PAIRS_OF_TASKS, MOST_LOAD = 50_000, 2**40
 
 Pair: TypeAlias = tuple[int, int, int, int]  # the lower variable and its coefficient, and the other. They are coprime.
 
 
 def bound_by_pairs(draft: Draft) -> None:
-    rows, most = list(_inequalities(draft)), dict[Pair, int]()
-    for row, _ in rows:
-        for pair, scale, rest in _splits(row):
-            bound = (rest.bound - rest.reach(draft.domains)[0]) // scale
-            most[pair] = min(bound, most.get(pair, bound))
-    for row, group in rows:
-        for (x, a, y, b), scale, rest in _splits(row):
-            if (limit := most.get((x, -a, y, -b))) is not None:
-                propagate(draft, rest._replace(bound=rest.bound + scale * limit), group)
-    draft.rewrite(lambda condition: _with_loads(draft, condition, most) if type(condition) is Cumulative else condition)
+    splits = [(*split, group) for row, group in _inequalities(draft) for split in _splits(row)]
+    most: dict[Pair, int] = {}
+    for pair, scale, rest, _ in splits:
+        bound = (rest.bound - rest.reach(draft.domains)[0]) // scale
+        most[pair] = min(bound, most.get(pair, bound))
+    for (x, a, y, b), scale, rest, group in splits:
+        if rest.terms and (limit := most.get((x, -a, y, -b))) is not None:
+            propagate(draft, rest._replace(bound=rest.bound + scale * limit), group)
+    resources = {place: each for place, (each, _) in enumerate(draft.constraints) if type(each) is Cumulative}
+    if sum(len(each.starts) ** 2 for each in resources.values()) <= MOST_PAIRS_OF_TASKS:
+        draft.replace({place: _with_loads(draft, each, most) for place, each in resources.items()})
     fold(draft)
 
 
@@ -56,7 +57,7 @@ def _splits(row: Row) -> Iterator[tuple[Pair, int, Row]]:
 def _with_loads(draft: Draft, whole: Cumulative, most: dict[Pair, int]) -> Expression:
     """Just before a task's earliest end it runs if it has started. The propagators know only its least length."""
     known, constant = draft.domains.narrowed, draft.domains.constant
-    if whole.present is not None or len(whole.starts) > MOST_TASKS or bounds(whole.capacity, known)[0] < 0:
+    if whole.present is not None or bounds(whole.capacity, known)[0] < 0:
         return whole
     tasks, moments = [], set()
     for start, length, height in zip(whole.starts, whole.lengths, whole.heights, strict=True):

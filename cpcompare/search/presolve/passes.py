@@ -15,9 +15,9 @@ from cpcompare.search.presolve.cliques import merge_cliques
 from cpcompare.search.presolve.draft import Draft
 from cpcompare.search.presolve.dual import fix_by_dominance
 from cpcompare.search.presolve.duplicates import drop_duplicates
+from cpcompare.search.presolve.lookups import expand_lookups
 from cpcompare.search.presolve.pairs import bound_by_pairs
 from cpcompare.search.presolve.probing import Probes
-from cpcompare.search.presolve.reification import reify_in_place
 from cpcompare.search.propagate.settings import Settings
 from cpcompare.search.propagate.techniques.figures import Figures
 
@@ -28,9 +28,9 @@ PASSES: dict[str, Callable[[Draft], None]] = {
     "presolve_bounds": tighten_bounds,
     "presolve_affine": substitute,
     "presolve_pairs": bound_by_pairs,
+    "presolve_lookups": expand_lookups,
     "presolve_dual": fix_by_dominance,
     "presolve_duplicates": drop_duplicates,
-    "presolve_reification": reify_in_place,
     "presolve_cliques": merge_cliques,
     "presolve_boxes": split_boxes,
 }

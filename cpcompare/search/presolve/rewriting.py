@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from operator import is_
 
 from cpcompare.model.constraints import AllDifferent, OnVariables
-from cpcompare.model.expressions import And, Comparison, Constant, Expression, Not, Or, Variable
+from cpcompare.model.expressions import And, Comparison, Constant, Element, Expression, Not, Or, Variable
 from cpcompare.model.globals.base import Global
 from cpcompare.model.kinds import BASIC_KINDS, refuse_unknown_kind
 from cpcompare.search.presolve.domains import ALWAYS, NEVER, Domains, opposite
@@ -26,7 +26,7 @@ class Rewriting:
         if self.skips(expression):
             return expression
         if (known := self._done.get(id(expression))) is None:
-            known = self._done[id(expression)] = self._rebuilt(expression), expression
+            known = self._done[id(expression)] = self.rebuilt(expression), expression
         return known[0]
 
     def skips(self, expression: Expression) -> bool:
@@ -59,7 +59,7 @@ class Rewriting:
         """A global, a table or the like, whose operands are not done."""
         return constraint
 
-    def _rebuilt(self, expression: Expression) -> Expression:
+    def rebuilt(self, expression: Expression) -> Expression:
         kind, old = type(expression), expression.operands
         if kind not in OPERATIONS:
             refuse_unknown_kind(expression)
@@ -72,11 +72,13 @@ class Rewriting:
             return self.operation(expression if inner is old[0] else negated(inner, self.domains))
         if kind is Comparison and (isinstance(old[0], Global) or isinstance(old[1], Global)):
             return expression
+        if type(expression) is Element and expression.constants and self(old[0]) is old[0]:
+            return self.operation(expression)
         terms = [each if type(each) is Constant else self(each) for each in old]
-        new = expression if all(map(is_, terms, old)) else expression.with_operands(map(self._as_term, terms))
+        new = expression if all(map(is_, terms, old)) else expression.with_operands(map(self.as_term, terms))
         return self.comparison(new) if type(new) is Comparison else self.operation(new)
 
-    def _as_term(self, expression: Expression) -> Expression:
+    def as_term(self, expression: Expression) -> Expression:
         is_constant = expression is ALWAYS or expression is NEVER
         return self.domains.constant(int(expression is ALWAYS)) if is_constant else expression
 

@@ -8,9 +8,10 @@ from cpcompare.execution.worker.measure import measure
 from cpcompare.fuzzing.flat_models import flat_model
 from cpcompare.fuzzing.random_models import with_objective
 from cpcompare.fuzzing.trial import Trial
+from cpcompare.model import limits
 from cpcompare.model.goal import Goal
 from cpcompare.search.checking.watching import WrongInference
-from cpcompare.search.presolve import affine, bounds, boxes, clauses, cliques, dual, duplicates, pairs, reification
+from cpcompare.search.presolve import affine, bounds, boxes, clauses, cliques, dual, duplicates, lookups, pairs
 from cpcompare.search.presolve.options import DEFAULTS
 from cpcompare.search.presolve.passes import PASSES, presolve
 from cpcompare.search.tally import Enough, Tally
@@ -65,7 +66,7 @@ FAULTS = {  # what is replaced, and a function from the right thing to a wrong o
     "pairs": (pairs, "propagate", lambda own: lambda draft, row, *rest: own(draft, tighter(row), *rest)),
     "dual": (dual._Needs, "_note_literal", lambda _: lambda *_: None),
     "duplicates": (duplicates, "_subsumed", lambda _: lambda own: set(list(own)[1:])),
-    "reification": (reification, "clauses_of_pair", lambda own: lambda row, *rest: own(tighter(row), *rest)),
+    "lookups": (lookups, "Folding", lambda own: lambda draft, values: own(draft, dict.fromkeys(values, 0))),
     "boxes": (boxes, "_meeting", lambda own: lambda spans: own([(start, stop + 1) for start, stop in spans])),
     "cliques": (cliques, "_at_most_one", lambda own: lambda literals: tighter(own(literals))),
 }
@@ -91,12 +92,15 @@ def test_the_fuzzer_tries_each_pass_alone():
     assert on >= {frozenset([name]) for name in DEFAULTS}
 
 
-def restated(name, build, goal=Goal.COUNT):
+def presolved(model, goal, **options):
+    solver = Propagate(**options)
+    return presolve(solver.problem_of(model, goal), solver.settings(goal))
+
+
+def restated(name, build):
     model = Model()
     model.add(build(*model.named_variables("abc", range(2)), *model.named_variables("xyz", range(10))))
-    solver = Propagate(**alone(name))
-    conditions = presolve(solver.problem_of(model, goal), solver.settings(goal)).conditions
-    return [repr(each) for each in conditions if each.scope]
+    return [repr(each) for each in presolved(model, Goal.COUNT, **alone(name)).conditions if each.scope]
 
 
 @pytest.mark.parametrize(
@@ -124,12 +128,14 @@ def restated(name, build, goal=Goal.COUNT):
         ),
         ("duplicates", lambda a, b, c, x, y, z: [x + y <= 9, 2 * y + 2 * x <= 15, x + y >= 7], ["y + x == 7"]),
         ("duplicates", lambda a, b, c, x, y, z: [a | b | (x == 1), b | a, a | b], ["(b == 1) | (a == 1)"]),
-        ("reification", lambda a, b, c, x, y, z: a == (x <= y), ["(a >= 1) | (x > y)", "(a <= 0) | (x <= y)"]),
+        ("clauses", lambda a, b, c, x, y, z: a != (x == 3), ["(a >= 1) | (x == 3)", "(a <= 0) | (x != 3)"]),
         (
-            "reification",
-            lambda a, b, c, x, y, z: (x == 1) | (a == b),
-            ["(x == 1) | (a >= 1) | (b <= 0)", "(x == 1) | (a <= 0) | (b >= 1)"],
+            "lookups",
+            lambda a, b, c, x, y, z: cp.element([x, x, y], a + 1) >= z + cp.element([2, -70], a),
+            ["element([x, x, y], a + 1) >= z + element([2, -70], a)", "(a >= 1) | (x >= z + 2)"],
         ),
+        ("lookups", lambda a, b, c, x, y, z: cp.element([x, 4], a) + 1 == 3, ["(a >= 1) | (x == 2)", "a <= 0"]),
+        ("lookups", lambda a, b, c, x, y, z: cp.element([x, y], a) == z, ["element([x, y], a) == z"]),
         (
             "boxes",
             lambda a, b, c, x, y, z: cp.no_overlap([(0, x), (1, y), (2, z)], [(2, 3), (2, 4), (1, 5)]),
@@ -234,3 +240,46 @@ def test_a_substitution_does_not_make_the_objective_too_large():
     model.add([x == y - 8_000_000, x + z >= 12])
     model.minimize(50_000 * x + z)
     assert audit("propagate", model, goal=Goal.OPTIMUM, fingerprint=False).objective == 150_009
+
+
+def test_a_chain_of_factors_on_a_variable_that_is_zero_makes_no_huge_coefficient():
+    model = Model()
+    zero, (x, y, u, v) = model.variable("zero", [0]), model.variables("x", 4, range(3))
+    model.add([x == 2**40 * zero, y == 2**40 * x, y + u + v <= 2])
+    assert run(model, Goal.COUNT, **alone("affine"))[0].found == 6
+
+
+def test_a_substitution_takes_an_objective_that_is_nested_to_the_limit():
+    model = Model()
+    x, y, deep = model.variables("x", 3, range(3))
+    while deep.depth < limits.EXPRESSION_DEPTH - 2:
+        deep = cp.maximum([deep, 1])
+    model.add(y == 2 - x)
+    model.minimize(y + -2 * deep)
+    assert run(model, Goal.OPTIMUM)[0].objective == -4
+
+
+def test_nested_quotients_do_not_double_at_each_level():
+    model = Model()
+    x, y = model.variables("x", 2, range(9))
+    condition = x > 3
+    for _ in range(12):
+        condition = (condition + y) // 2 == 2
+    model.add(condition)
+    assert sum(each.size for each in presolved(model, Goal.FIRST).conditions) < 2 * condition.size
+
+
+def test_the_loads_of_many_resources_stay_within_a_budget():
+    model = Model()
+    starts, lengths = model.variables("start", 60, range(99)), model.variables("length", 60, range(1, 99))
+    model.add([start + length >= 9 + task for task, (start, length) in enumerate(zip(starts, lengths, strict=True))])
+    model.add([cp.cumulative(starts, lengths, [1] * 60, room) for room in range(30, 60)])
+    assert sum(each.size for each in presolved(model, Goal.FIRST).conditions) < 10_000
+
+
+def test_boxes_that_meet_in_too_many_sets_are_given_up_early(monkeypatch):
+    model, met, own = Model(), [], boxes._meeting
+    monkeypatch.setattr(boxes, "_meeting", lambda spans: (met.append(each) or each for each in own(spans)))
+    model.add(cp.no_overlap(list(enumerate(model.variables("y", 400, range(400)))), [(200, 1)] * 400))
+    presolved(model, Goal.FIRST)
+    assert 0 < sum(map(len, met)) <= (boxes.MOST_REPEATS + 1) * 400
