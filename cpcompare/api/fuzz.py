@@ -19,7 +19,7 @@ from cpcompare.execution.workers import Workers
 from cpcompare.fuzzing.draft import Draft
 from cpcompare.fuzzing.flat_models import flat_model
 from cpcompare.fuzzing.medium_models import medium_model
-from cpcompare.fuzzing.medium_trial import MediumTrial
+from cpcompare.fuzzing.medium_trial import MediumTrial, setting_in_turn
 from cpcompare.fuzzing.random_models import varied_model, with_objective
 from cpcompare.fuzzing.shrinking import shrink
 from cpcompare.fuzzing.strength.report import Strength, strengths_of
@@ -201,7 +201,7 @@ def _try_medium(records: list[Record], seed: int, workers: Workers, time_limit: 
     for record, settings in willing:
         if not settings:
             continue
-        spec = settings[seed % len(settings) if seed % 2 else 0]  # the defaults have the most techniques
+        spec = setting_in_turn(settings, seed)
         fault = trial.fault(spec)
         record.medium_models += 1
         record.reached.update(trial.reached)

@@ -50,14 +50,19 @@ def _colouring(model: Model, dice: Random) -> None:
 
 
 def _project(model: Model, dice: Random) -> None:
+    """Each pass of presolve has something to do in it. Its tasks can always run one after another."""
     lengths = [dice.randint(1, 6) for _ in range(dice.randint(8, 10))]
-    starts = model.variables("start", len(lengths), range(sum(lengths)))
-    ends = [start + length for start, length in zip(starts, lengths, strict=True)]
-    model.add(
-        [ends[one] <= starts[other] for one, other in combinations(range(len(starts)), 2) if dice.random() < 0.08]
-    )
+    starts, ends = (model.variables(name, len(lengths), range(sum(lengths) + 1)) for name in ("start", "end"))
+    model.add([end == start + length for start, length, end in zip(starts, lengths, ends, strict=True)])
+    for one, other in [(0, 1), *(pair for pair in combinations(range(len(starts)), 2) if dice.random() < 0.08)]:
+        model.add([ends[one] <= starts[other], starts[one] < starts[other]])
+    model.add(element(ends[:3], model.variable("supplier", range(3))) <= sum(lengths[:2]))
+    model.add(starts[1] <= starts[0] + model.variable("wait", starts[0].domain))
+    late = model.variables("late", 3, range(2))
+    model.add([is_late == (end > sum(lengths[:3])) for is_late, end in zip(late, ends[1:4], strict=True)])
+    model.add([~one | ~other for one, other in combinations(late, 2)])
     model.add([cumulative(starts, lengths, [dice.randint(0, 4) for _ in starts], dice.randint(5, 7)) for _ in range(2)])
-    model.add(no_overlap(starts[-3:], lengths[-3:]))
+    model.add(no_overlap([(dice.randrange(4), start) for start in starts], [(1, length) for length in lengths]))
     model.minimize(maximum(ends))
 
 

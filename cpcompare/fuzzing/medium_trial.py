@@ -1,6 +1,7 @@
 """Tries one solver on one medium model, against the best solution that an independent solver finds."""
 
 import pickle
+from collections.abc import Sequence
 from dataclasses import replace
 
 from cpcompare.execution.job import Job
@@ -19,8 +20,13 @@ from cpcompare.solvers.spec import SolverSpec
 from cpcompare.verification.checker import Checker
 from cpcompare.verification.replay import Replaying, Watching, can_be_replayed, first_cut
 
-HURRIED = [("cores",), ("probing", "alternate", "lns")]  # apart, since cores alone solve most of these models
+HURRIED = [("cores",), ("probing", "alternate", "lns", "local_search")]  # cores alone solve most of these models
 CHECKING_S = 1.0
+
+
+def setting_in_turn(settings: Sequence[SolverSpec], seed: int) -> SolverSpec:
+    """The first has the most techniques, and four turns in seven, so that it meets each shape of model."""
+    return settings[0 if seed % 7 < 4 else seed % len(settings)]
 
 
 class HurriedCheck(Watching):

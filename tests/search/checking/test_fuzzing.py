@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 from cpcompare.execution.workers import Workers
-from cpcompare.fuzzing.medium_models import medium_model
-from cpcompare.fuzzing.medium_trial import MediumTrial
+from cpcompare.fuzzing.medium_models import SHAPES, medium_model
+from cpcompare.fuzzing.medium_trial import MediumTrial, setting_in_turn
 from cpcompare.fuzzing.strength.report import Strength
 from cpcompare.fuzzing.strength.survey import Survey
 from cpcompare.model.goal import Goal
+from cpcompare.search.presolve.options import DEFAULTS
 from cpcompare.search.propagate.levels import levels_by_kind
 from cpcompare.solvers.naming import find_solver
 from cpcompare.solvers.propagate import Propagate
@@ -17,26 +18,30 @@ from tests.helpers import called, write
 
 PLANTED = Path(__file__).with_name("planted.py")
 COLOURING, TOUR = 8, 10  # seeds of models with hints
-KNAPSACKS, ANNOTATED_TOUR = 1, 16
+KNAPSACKS, PROJECT, ANNOTATED_TOUR = 1, 3, 16
 
 
 @pytest.fixture(scope="module")
 def trials():
     with Workers(print) as workers:
-        yield {
-            seed: MediumTrial(medium_model(seed), workers, 30) for seed in (COLOURING, TOUR, KNAPSACKS, ANNOTATED_TOUR)
-        }
+        seeds = COLOURING, TOUR, KNAPSACKS, PROJECT, ANNOTATED_TOUR
+        yield {seed: MediumTrial(medium_model(seed), workers, 30) for seed in seeds}
 
 
-def test_a_few_medium_models_reach_the_techniques_and_show_no_fault(trials):
-    """Presolve's passes have models of their own. The dives and the local search wait for a hard first solution."""
-    reached = set()
+def test_a_few_medium_models_reach_every_technique_and_show_no_fault(trials):
+    every_pass, reached = dict.fromkeys(DEFAULTS, "on"), set()
     # The relaxation and LNS would end the search before it alternates.
-    for seed, options in [*((seed, "") for seed in trials), (KNAPSACKS, ":lp=off,lns=off")]:
+    more = [(KNAPSACKS, ":lp=off,lns=off"), (PROJECT, ":" + ",".join(f"{name}=on" for name in every_pass))]
+    for seed, options in [*((seed, "") for seed in trials), *more]:
         assert trials[seed].fault(find_solver(f"propagate{options}")) is None
         reached |= trials[seed].reached
-    left = Propagate().techniques(Goal.OPTIMUM).keys() - reached
-    assert {name for name in left if not name.startswith("presolve")} <= {"greedy", "local_search"}
+    assert Propagate(**every_pass).techniques(Goal.OPTIMUM).keys() - reached == set()
+
+
+def test_each_shape_meets_the_first_setting_and_others():
+    met = {(seed % len(SHAPES), setting_in_turn(range(101), seed) == 0) for seed in range(7 * len(SHAPES))}
+    assert len(met) == 2 * len(SHAPES)
+    assert setting_in_turn(range(101), PROJECT) == 0
 
 
 @pytest.mark.parametrize(
