@@ -9,7 +9,7 @@ from cpcompare.formats.flatzinc import gathering
 from cpcompare.formats.flatzinc.building import read_model
 from cpcompare.formats.flatzinc.program import Fault
 from cpcompare.formats.flatzinc.syntax import Values
-from cpcompare.model.evaluator import evaluator
+from cpcompare.model.evaluator import evaluator, solutions_by_definition
 from cpcompare.model.statements import Series
 
 DECLARED = """array [1..2] of int: less = [1,-1];
@@ -73,6 +73,21 @@ def test_each_row_means_what_its_constraint_does(monkeypatch, seed):
     assert sum(each.length for each in together.statements if isinstance(each, Series)) > 10
     assert [each.name for each in together.declared] == [each.name for each in apart.declared]
     assert truth_tables(together) == truth_tables(apart)
+
+
+def test_the_definition_of_a_shared_condition_is_a_row_too(monkeypatch):
+    count = 4
+    declared = "".join(f"var 0..2: x{at} :: output_var; var bool: is{at}; var bool: by{at};" for at in range(count))
+    calls = [f"int_eq_reif(x{at},1,is{at})" for at in range(count)] + ["bool_eq(by0,is0)"]
+    calls += [f"array_bool_or([by{at - 1},is{at}],by{at})" for at in range(1, count)]
+    calls += [f"int_le_imp(2,x{at - 1},by{at})" for at in range(1, count)] * 2
+    text = declared + "".join(f"constraint {each};" for each in calls) + "solve satisfy;"
+    apart = read_model(text)
+    monkeypatch.setattr(gathering, "FEWEST_CALLS", 0)
+    monkeypatch.setattr(gathering, "FEWEST_ROWS", 2)
+    together = read_model(text)
+    assert "array_bool_or" in [each.group for each in together.statements if isinstance(each, Series)]
+    assert list(solutions_by_definition(together)) == list(solutions_by_definition(apart)) != []
 
 
 def test_definitions_that_only_use_each_other_still_hold(monkeypatch):

@@ -12,7 +12,7 @@ from cpcompare.errors import InputError
 from cpcompare.formats.flatzinc.bounding import bound
 from cpcompare.formats.flatzinc.builtins import compared, negation, weighted
 from cpcompare.formats.flatzinc.flat_model import ABSENT, FlatModel, Place, absent_value
-from cpcompare.formats.flatzinc.gathering import can_fold, gathered, is_large
+from cpcompare.formats.flatzinc.gathering import can_fold, gathered, is_large, is_shared
 from cpcompare.formats.flatzinc.program import Fault, Program
 from cpcompare.formats.flatzinc.search import guide
 from cpcompare.formats.flatzinc.sets import runs
@@ -90,7 +90,9 @@ class _Builder:
             for each in program.unknowns
             if not each.merged_into and (each.uses or not (each.domain is None or each.domain))
         ]
-        folding = list(filter(can_fold, needed)) if is_large(calls) else None
+        folding = list(filter(can_fold, needed)) if is_large(calls, needed) else None
+        for unknown in filter(is_shared, needed) if folding is not None else ():
+            unknown.definition = None
         for unknown in filterfalse(set(folding or ()).__contains__, needed):
             if unknown.term is None:
                 self._term(unknown)

@@ -69,16 +69,27 @@ class _Alike:
         self.unread += reversed(columns)
 
 
-def is_large(calls: Iterable[Call]) -> bool:
-    return sum(call.defines is None and call.name in LINEAR_LOGIC for call in calls) >= FEWEST_CALLS
+def is_large(calls: Iterable[Call], unknowns: Iterable[Unknown]) -> bool:
+    stated = sum(call.defines is None and call.name in LINEAR_LOGIC for call in calls)
+    return stated + sum(map(is_shared, unknowns)) >= FEWEST_CALLS
 
 
 def can_fold(unknown: Unknown) -> bool:
     """Whether it only names a condition for one other constraint, and may need no term."""
-    call = unknown.definition
-    if not (call and unknown.uses == 2 and call.name in LINEAR_LOGIC and unknown.domain == BOOLEAN):
-        return False
-    return signature(call.name, len(call.arguments)).truth == "reif" and not unknown.is_named
+    return unknown.uses == 2 and not unknown.is_named and bool(_named_condition(unknown))
+
+
+def is_shared(unknown: Unknown) -> bool:
+    """Whether it names a compound condition for several constraints. Its definition is then one more of them."""
+    return unknown.uses > 2 and _named_condition(unknown) not in ("", "ii")
+
+
+def _named_condition(unknown: Unknown) -> str:
+    """The letters of what it takes, if there is one."""
+    if not ((call := unknown.definition) and call.name in LINEAR_LOGIC and unknown.domain == BOOLEAN):
+        return ""
+    found = signature(call.name, len(call.arguments))
+    return found.builtin.takes if found.truth == "reif" else ""
 
 
 def gathered(

@@ -14,10 +14,11 @@ predicate fzn_lex_less_bool(array[int] of var bool: x, array[int] of var bool: y
 predicate fzn_lex_lesseq_int(array[int] of var int: x, array[int] of var int: y);
 predicate fzn_lex_lesseq_bool(array[int] of var bool: x, array[int] of var bool: y);
 
-% The standard library states this with a free Boolean and five constraints for each term.
+% The standard library has five constraints for each term. A disjunction in place of the call would grow with each.
 predicate fzn_value_precede_int(int: s, int: t, array[int] of var int: x) =
   let { array[int] of var int: y = array1d(x); array[0..length(x)] of var bool: seen } in
-  not seen[0] /\ forall(i in index_set(y))((y[i] = t -> seen[i - 1]) /\ (seen[i] <-> seen[i - 1] \/ y[i] = s));
+  not seen[0] /\ forall(i in index_set(y))(
+    bool_clause([seen[i - 1], y[i] != t], []) /\ bool_clause_reif([seen[i - 1], y[i] = s], [], seen[i]));
 
 % A predicate without a body takes only arrays of one dimension.
 predicate cpcompare_table(array[int] of var int: x, array[int] of int: rows);

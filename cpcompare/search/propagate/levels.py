@@ -65,7 +65,7 @@ def _classes_behind(function: FunctionType, seen: set[Any]) -> Iterator[type]:
 
 def _may_post(function: FunctionType) -> bool:
     file = function.__code__.co_filename
-    return is_users_file(file) or Path(file).is_relative_to(FOLDER)
+    return file.startswith(str(FOLDER)) or is_users_file(file)
 
 
 def names_in(code: CodeType) -> Iterator[str]:

@@ -177,6 +177,7 @@ class Faulty(Propagator):
     ("line", "said", "number"),
     [
         ("self.seen[self.terms[1].min - 1] = 1", "IndexError", 14),
+        ("self.seen.first(5)[0] = 1", "IndexError", 14),
         ("return third(self.terms) > 0", "IndexError", 6),
         ("return LIMITS[self.terms[1].min] > 0", "IndexError", 14),
         ("return 6 // self.terms[1].min > 0", "ZeroDivisionError", 14),
