@@ -53,16 +53,17 @@ CYCLES = {
     "of an equation": lambda x, y, z: [x + z == y, y < x],
     "of multiples": lambda x, y, z: [2 * x + z == 2 * y, z == 1],
     "of a maximum": lambda x, y, z: [maximum([x, z]) < y, y < x],
-    "of a lookup": lambda x, y, z: [element([x, x + 1, x + 2], z) == y, z == 0, y < x],
+    "of a lookup": lambda x, y, z: [element([x, x + 1, y - 1], z) == y, y < x],
     "of a product": lambda x, y, z: [x * z == y, z == 1, y < x],
 }
 
 
+@pytest.mark.parametrize("presolve", ["on", "off"])
 @pytest.mark.parametrize("name", CYCLES)
-def test_a_cycle_of_bounds_fails_without_crossing_its_range(name):
+def test_a_cycle_of_bounds_fails_without_crossing_its_range(name, presolve):
     model = Model()
     model.add(CYCLES[name](*model.variables("x", 2, range(10**11)), model.variable("z", range(3))))
-    run = audit("propagate", model, goal=Goal.FIRST, fingerprint=False, time_limit=60)
+    run = audit(f"propagate:presolve={presolve}", model, goal=Goal.FIRST, fingerprint=False, time_limit=60)
     assert (run.status, run.found, run.figures["propagations"] < 10**7) == ("complete", 0, True)
 
 

@@ -21,6 +21,7 @@ from cpcompare.search.propagate.techniques.objective_steps import ObjectiveSteps
 
 MOST_FAILURES = 50  # in one neighbourhood
 LEAST_EFFORT, EFFORT_FACTOR = 2 * 10**7, 4  # its search may take that, and so many times what fixing has taken
+FEW_FAILURES, EFFORT_GROWTH, EFFORT_FALL = 3, 1.5, 0.9  # it gets more where that does not last for one dive
 CALL_EFFORT, VARIABLE_EFFORT = 200_000, 20
 FIRST_SHARE = 0.15
 
@@ -61,6 +62,7 @@ class Walk:
         self._neighbourhoods = {pool: Bandit(neighbourhoods, random) for pool in pools}
         self._sizes = defaultdict[tuple[Pool, Neighbourhood], Size](Size)
         self._steps = ObjectiveSteps(subproblem.kernel.s, self._view, True)
+        self._effort: float = LEAST_EFFORT
         self._stand_at(values)
         self._acceptance = Acceptance(self._value)
 
@@ -122,13 +124,16 @@ class Walk:
     def _search(self, first: FirstValues, started: int) -> bool:
         """True if nothing better is left in the neighbourhood."""
         subproblem, s, steps = self._subproblem, self._subproblem.kernel.s, self._steps
-        budget = Budget(s.failures + MOST_FAILURES, s.effort + LEAST_EFFORT + EFFORT_FACTOR * (s.effort - started))
+        failures, effort = s.failures, int(self._effort) + EFFORT_FACTOR * (s.effort - started)
+        budget = Budget(failures + MOST_FAILURES, s.effort + effort)
         steps.after_restart()
         while (outcome := subproblem.solve(budget, self._listed(first), steps.first_decision())) is Outcome.SOLUTION:
             self._stand_at(subproblem.kernel.low[::2])
             steps.after_solution()
             if not subproblem.restrict(literal=reaches(self._view, self._value + 1)):
                 return True
+        is_cut_short = outcome is Outcome.BUDGET_SPENT and s.failures < failures + FEW_FAILURES
+        self._effort = EFFORT_GROWTH * self._effort if is_cut_short else max(LEAST_EFFORT, EFFORT_FALL * self._effort)
         return outcome is Outcome.EXHAUSTED
 
     def _listed(self, first: FirstValues) -> Words:

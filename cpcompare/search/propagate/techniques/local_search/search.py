@@ -20,14 +20,14 @@ from cpcompare.search.propagate.techniques.local_search.rows import covered_shar
 from cpcompare.search.propagate.techniques.members import SideSearch
 from cpcompare.search.propagate.techniques.periods import Pauses, Periods
 
-PAUSES = Pauses(2, 40)
+FIRST_PAUSES, LATER_PAUSES = Pauses(2, 7), Pauses(2, 40)  # before the first solution, and after it
 BUILDING_EFFORT = 3000  # for each term: the others first get ten times what its rows take to build
 LEAST_COVERED = 0.9  # of the network
 
 
 class LocalSearch(SideSearch):
     def __init__(self, kernel: Kernel, memory: Memory) -> None:
-        super().__init__(Periods(memory.settings.local_search, PAUSES))
+        super().__init__(Periods(memory.settings.local_search, FIRST_PAUSES))
         self.periods.due += BUILDING_EFFORT * (kernel.s.clauses_size // 3 + kernel.arrays.occurrence_count)
         self._kernel, self._memory, self._cutoff = kernel, memory, FALSE
         self._clause_words = kernel.s.clauses_size // 3  # before any is learned
@@ -46,7 +46,7 @@ class LocalSearch(SideSearch):
         if walker.objective != NONE:
             least = max(s.low[walker.objective], cutoff >> VALUE_SHIFT) if memory.has_incumbent else -ENDLESS
             best[walker.objective >> 1] = -least if walker.objective & 1 else least
-        self._cutoff = cutoff
+        self._cutoff, self.periods.pauses = cutoff, LATER_PAUSES if memory.has_incumbent else FIRST_PAUSES
         go_to(s, walker)
         memory.scores["hint"][: memory.size] = best if walk(s, walker, s.effort + length) else values
         self.figures.seconds += perf_counter() - started
