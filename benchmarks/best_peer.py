@@ -6,17 +6,22 @@ CPCOMPARE_CHALLENGE must name a clone of MiniZinc/mzn-challenge. Chuffed must be
 """
 
 import math
-import os
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
-from zlib import crc32
 
-from benchmarks.timing import Figure, NoCorpus, as_table, corpus_answers, corpus_folder
-from cpcompare import compare
+from benchmarks.instances import (
+    Case,
+    challenge_cases,
+    compare_with_answers,
+    is_set_aside,
+    smallest_challenge_cases,
+    xcsp3_cases,
+)
+from benchmarks.timing import Figure, as_table
 from cpcompare.analysis.challenge import challenge_score
 from cpcompare.analysis.optimisation import has_answer
 from cpcompare.execution.result import Result
@@ -25,42 +30,13 @@ from cpcompare.verification.verdict import JudgedInstance, Verdict
 
 AS_SHIPPED = "symmetry_level=2"  # with it, CP-SAT has all of its own presolve
 CP_SAT, TUNED = f"cp-sat:{AS_SHIPPED}", "cp-sat:linearization_level=0"
+PORTFOLIO = f"{Path(__file__).parent}/baselines/one_core.py:{AS_SHIPPED},workers=8"
 LEAST_POINTS = 0.01  # that a peer is taken to have, so that there is a ratio
 CHUFFED = "minizinc:solver=chuffed,search=free"
-NEEDS_A_NEWER_MINIZINC = ("peacable_queens",)
 STUDIED = ("java-routing", "seat-moving", "Cargo")  # though their names would set them aside
 
 
-class Case(NamedTuple):
-    family: str
-    files: list[Path]
-    answer: str = ""
-    best_known: str = ""
-
-    @property
-    def is_set_aside(self) -> bool:
-        return crc32(self.family.encode()) % 3 == 0 and self.family not in STUDIED
-
-
-def challenge_cases() -> list[Case]:
-    if "CPCOMPARE_CHALLENGE" not in os.environ:
-        raise NoCorpus("CPCOMPARE_CHALLENGE is not set")
-    table, cases = corpus_folder() / "challenge.tsv", dict[tuple[str, str], Case]()
-    for (names, answer), best in zip(
-        corpus_answers(table).items(), corpus_answers(table, "best_known").values(), strict=True
-    ):
-        year, family, _ = names.split("/", 2)
-        files = [Path(os.environ["CPCOMPARE_CHALLENGE"], name) for name in names.split()]
-        cases.setdefault((year, family), Case(family, files, answer, best))
-    return [case for case in cases.values() if case.family not in NEEDS_A_NEWER_MINIZINC]
-
-
-def xcsp3_cases() -> list[Case]:
-    files = sorted((corpus_folder() / "xcsp3-competition").glob("*.lzma"))
-    return [Case(file.name.partition("-")[0], [file]) for file in files]
-
-
-SETS = {"challenge": (challenge_cases, CHUFFED), "xcsp3": (xcsp3_cases, "ace")}
+SETS = {"challenge": (smallest_challenge_cases, CHUFFED), "xcsp3": (xcsp3_cases, "ace")}
 
 
 class Part(NamedTuple):
@@ -72,19 +48,17 @@ class Part(NamedTuple):
 
 
 PARTS = {
-    "one-core": Part("propagate", [CP_SAT, TUNED]),
+    "one-core": Part("propagate", [CP_SAT, TUNED, PORTFOLIO]),
     "a-minute": Part("propagate", [CP_SAT], seconds=60, every=11),
     "two-cores": Part("propagate:threads=2", [f"{CP_SAT},workers={count}" for count in (2, 8)], 10, 6, False),
 }
 
 
 def run(cases: list[Case], solvers: list[str], **options: object) -> list[tuple[Case, JudgedInstance]]:
-    rows = [("file", "answer"), *((" ".join(map(str, case.files)), case.answer) for case in cases if case.answer)]
-    with TemporaryDirectory() as folder:
-        answers = Path(folder, "answers.tsv")
-        answers.write_text("".join(f"{file}\t{answer}\n" for file, answer in rows))
-        files = [file for case in cases for file in case.files]
-        instances = compare(files, solvers, best=True, answers=answers if rows[1:] else None, **options).instances
+    known = {" ".join(map(str, case.files)): case.answer for case in cases if case.answer}
+    instances = compare_with_answers(
+        [file for case in cases for file in case.files], solvers, known, best=True, **options
+    )
     by_name = {instance.model: instance for instance in instances}
     return [(case, by_name[find_source(case.files if case.files[1:] else case.files[0]).name]) for case in cases]
 
@@ -118,7 +92,7 @@ def figures_of(part: str, sets: Sequence[str], db: str, jobs: int = 1) -> Iterat
         instances = [instance for _, instance in judged]
         yield from (lead(f"{title}: against {peer}", instances, ours, [peer]) for peer in peers)
         yield lead(f"{title}: against the best peer", instances, ours, peers, at_least=2)
-        aside = [instance for case, instance in judged if case.is_set_aside]
+        aside = [instance for case, instance in judged if is_set_aside(case.family) and case.family not in STUDIED]
         yield lead(f"{title}: the same, on the families set aside", aside, ours, peers, at_least=2)
         yield named(f"{title}: mismatches", [case for case, each in judged if each.verdict is Verdict.MISMATCH])
         lost = [case for case, each in judged if not has_answer(each[ours]) and any(map(has_answer, each.results))]

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
-from zlib import crc32
 
+from benchmarks.instances import compare_with_answers, is_set_aside
 from benchmarks.timing import Figure, as_table, corpus_answers, corpus_folder
 from cpcompare import compare
 from cpcompare.analysis.standings import Standing, standings
@@ -23,10 +23,8 @@ WITHOUT_LP = "linearization_level=0"
 GECODE = "minizinc:solver=gecode"
 
 
-def is_set_aside(instance: JudgedInstance) -> bool:
-    """A third of the families, which are not to be tuned to."""
-    family = instance.model.partition("/")[0].partition("-")[0]
-    return crc32(family.encode()) % 3 == 0
+def family_of(instance: JudgedInstance) -> str:
+    return instance.model.partition("/")[0].partition("-")[0]
 
 
 def on_xcsp3(solvers: Sequence[str], **options: object) -> list[JudgedInstance]:
@@ -38,10 +36,7 @@ def on_minizinc(solvers: Sequence[str], **options: object) -> list[JudgedInstanc
     known = corpus_answers(corpus_folder() / "minizinc-answers.tsv")
     optima = {pair: answer for pair, answer in known.items() if answer.startswith(("min", "max"))}
     files = [Path(corpus_folder(), "minizinc-benchmarks", name) for pair in optima for name in pair.split()]
-    with TemporaryDirectory() as folder:
-        answers = Path(folder, "optima.tsv")
-        answers.write_text("".join(f"{pair}\t{answer}\n" for pair, answer in ({"file": "answer"} | optima).items()))
-        return compare(files, solvers, answers=answers, **options).instances
+    return compare_with_answers(files, solvers, optima, **options)
 
 
 def by_time(name: str, ours: Standing, peers: list[Standing]) -> Iterator[Figure]:
@@ -127,7 +122,8 @@ def figures_of(name: str, db: str, words: Sequence[str] = ("",), jobs: int = 1) 
     # A score depends on the whole field, so the best settings meet again alone. The store has their runs.
     if best := [min(settings, key=lambda setting: rank(stood[setting])) for settings in peers]:
         instances = run([part.ours, *best])
-        for subset, chosen in [("all", instances), ("set aside", list(filter(is_set_aside, instances)))]:
+        aside = [each for each in instances if is_set_aside(family_of(each))]
+        for subset, chosen in [("all", instances), ("set aside", aside)]:
             ours, *others = standings(chosen).contestants
             yield from part.judge(f"{name}, {subset}, {len(chosen)} instances", ours, others)
 

@@ -1,0 +1,56 @@
+"""What each technique of propagate's portfolio is worth where it matters, beside the spread of the seeds.
+
+These are best cases: the instances were chosen for the technique, among those that the engine was tuned on.
+`python -m benchmarks.ablation [TECHNIQUE ...]` runs some of them.
+"""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.instances import challenge_cases, xcsp3_cases
+from benchmarks.timing import Figure, as_table
+from cpcompare import compare
+from cpcompare.analysis.ablation import MEASURES, Effect, Finding, ablations
+
+SEEDS, TIME_LIMIT_S, JOBS = "1..4", 2.5, 2
+THREE_SAT = Path(__file__).with_name("models") / "three_sat.py"
+INSTANCES = {  # by a part of the path of their last file
+    "lns": ["GBACP", "PSP", "CVRP"],
+    "greedy": ["LargeScaleScheduling", "BinPacking"],
+    "local_search": [THREE_SAT.name],
+    "annotations": [],
+    "balance": [],
+    "lp": [],
+    "lp_cuts": [],
+    "lp_branching": [],
+}
+
+
+def files_of(parts: Sequence[str]) -> list[Path]:
+    instances = [[THREE_SAT], *(case.files for case in [*challenge_cases(), *xcsp3_cases()])]
+    return [file for part in parts for file in next(files for files in instances if part in str(files[-1]))]
+
+
+def written(measure: str, effect: Effect) -> str:
+    spread = "unknown" if effect.spread is None else f"{effect.spread:.3g}"
+    return f"{measure} {effect.on:.3g} to {effect.off:.3g} (spread {spread})"
+
+
+def figure_of(technique: str) -> Figure:
+    files, solver = files_of(INSTANCES[technique]), f"propagate:seed={SEEDS}"
+    goal = {"first": True, "params": {"seed": "1..3"}} if THREE_SAT in files else {"best": True}
+    runs = compare(files, [solver], techniques=technique, time_limit=TIME_LIMIT_S, repeats=1, jobs=JOBS, **goal)
+    (whole,) = (row for row in ablations(runs.instances) if row.family is None)
+    effects = {measure: effect for measure in MEASURES if (effect := getattr(whole, measure))}
+    worse = [measure for measure, effect in effects.items() if effect.finding is Finding.WORSE]
+    detail = ", ".join(written(measure, effect) for measure, effect in effects.items())
+    return Figure(f"measures that are worse without {technique}", len(worse), at_least=1, shown_as=str, detail=detail)
+
+
+def figures(techniques: Sequence[str] = ()) -> Iterator[Figure]:
+    return map(figure_of, techniques or INSTANCES)
+
+
+if __name__ == "__main__":
+    print(as_table(list(figures(sys.argv[1:]))).text())
