@@ -12,7 +12,7 @@ from cpcompare.search.propagate.techniques.incumbent import value_of_view
 from cpcompare.search.propagate.techniques.lns.subproblem import Subproblem
 from cpcompare.search.propagate.translation.translation import Translation
 
-INDEX = re.compile(r"\d{1,9}")
+INDEX = re.compile(r"(\d{1,9})")
 MOST_ARRAYS = 24  # the smallest of any more are taken as one
 
 
@@ -22,9 +22,13 @@ class Layout:
     def __init__(self, translation: Translation, subproblem: Subproblem, values: Words) -> None:
         self._subproblem, problem = subproblem, translation.problem
         is_free, arrays = subproblem.spans > 0, defaultdict[str, list[int]](list)
+        self.first_index, self.last_index = np.arange(len(is_free)), np.arange(len(is_free))
         is_free[translation.objective >> 1] = False
         for variable in np.flatnonzero(is_free[: FIRST_VARIABLE + len(problem.variables)]).tolist():
-            arrays[INDEX.sub("", problem.variables[variable - FIRST_VARIABLE].name)].append(variable)
+            parts = INDEX.split(problem.variables[variable - FIRST_VARIABLE].name)
+            arrays["".join(parts[::2])].append(variable)
+            indexes = parts[1::2] or ["0"]
+            self.first_index[variable], self.last_index[variable] = int(indexes[0]), int(indexes[-1])
         by_size = sorted(map(np.array, arrays.values()), key=len, reverse=True)
         by_size[MOST_ARRAYS:] = [np.concatenate(by_size[MOST_ARRAYS:])] if by_size[MOST_ARRAYS:] else []
         is_searched = np.zeros(len(is_free), np.bool_)
@@ -34,10 +38,6 @@ class Layout:
         view = translation.objective
         self.arrays = self._decisions(by_size, values, reaches(view, value_of_view(view, values)))
         self.decisions = np.sort(np.concatenate([np.zeros(0, np.int64), *self.arrays]))
-        self.first_index, self.last_index = np.arange(len(is_free)), np.arange(len(is_free))
-        for variable in self.decisions.tolist():
-            indexes = INDEX.findall(problem.variables[variable - FIRST_VARIABLE].name) or [0]
-            self.first_index[variable], self.last_index[variable] = int(indexes[0]), int(indexes[-1])
 
     def _decisions(self, arrays: list[Words], values: Words, as_good: int) -> list[Words]:
         """Each array in turn is left out if the rest determine it. So costs go, and the second of two viewpoints."""
