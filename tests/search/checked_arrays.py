@@ -35,7 +35,7 @@ def _checked_field(structure, name):
             return Checked(name, pointer, lambda: indexes)
         address = ctypes.addressof(pointer.contents)  # a pointer from before the array moved reaches nothing
         is_current = lambda: address == ctypes.addressof(field.__get__(holder).contents)  # noqa: E731
-        return Checked(name, pointer, lambda: range(growing.GROW, pointer[growing.ROOM]) if is_current() else ())
+        return Checked(name, pointer, lambda: range(growing.OWNER, pointer[growing.ROOM]) if is_current() else ())
 
     return type("Field", (property,), {"offset": field.offset})(get)
 

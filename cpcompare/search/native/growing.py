@@ -2,10 +2,14 @@
 
 import ctypes
 import mmap
+import struct
 import sys
 from array import array
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 from cpcompare.search.native.bits import call
 from cpcompare.search.native.hooks import Hook
@@ -13,7 +17,10 @@ from cpcompare.search.native.jit import inline
 from cpcompare.search.native.records import Array
 
 FIRST_BYTES, LARGE_PAGE_BYTES = 2**15, 2**21
-ROOM, GROW = -1, -2  # two words before the array hold its length, and the hook that lengthens it
+# Three words before the array hold its length, the hook that lengthens it, and the number by which that knows it.
+ROOM, GROW, OWNER = -1, -2, -3
+
+_owners: WeakValueDictionary[int, "Growing"] = WeakValueDictionary()
 
 
 class Growing:
@@ -22,10 +29,10 @@ class Growing:
     Only Linux moves pages without copying them. Other systems put no limit on reserving, so there it takes `most`.
     """
 
-    def __init__(self, hook: type[Hook], holder: Any, field: str, words: int = 0, most: int = 0) -> None:
+    def __init__(self, hook: Callable[..., Hook], holder: Any, field: str, words: int = 0, most: int = 0) -> None:
         self._field = ctypes.c_int64.from_address(ctypes.addressof(holder) + getattr(type(holder), field).offset)
-        self._hook = hook(self._grow)
-        self._memory: mmap.mmap | None = None
+        self._hook, _owners[id(self)] = _growing_hook(hook), self
+        self._memory: mmap.mmap | bytearray | None = None
         self._grow(None, words if sys.platform == "linux" else max(words, most), 0)
         holder.referents[field] = self
 
@@ -36,7 +43,7 @@ class Growing:
         ctypes.memmove(self._field.value + 8 * used, words.buffer_info()[0], 8 * len(words))
 
     def _grow(self, _: object, words: int, __: int) -> int:
-        needed = 8 * (words - GROW)
+        needed = 8 * (words - OWNER)
         doubled = max(FIRST_BYTES, 1 << needed.bit_length())
         step = min(doubled, max(LARGE_PAGE_BYTES, doubled // 8))
         size = -(-needed // step) * step
@@ -44,14 +51,20 @@ class Growing:
             self._memory = _enlarged(self._memory, size)
         except OSError as error:
             raise MemoryError from error
-        header = (ctypes.c_int64 * 2).from_buffer(self._memory)
-        header[GROW], header[ROOM] = self._hook.address, size // 8 + GROW
-        self._field.value = ctypes.addressof(header) + ctypes.sizeof(header)
+        struct.pack_into("3q", self._memory, 0, id(self), self._hook.address, size // 8 + OWNER)
+        self._field.value = ctypes.addressof(ctypes.c_char.from_buffer(self._memory)) - 8 * OWNER
         return True
 
 
-def _enlarged(memory: mmap.mmap | None, size: int) -> mmap.mmap:
-    if sys.platform == "linux" and memory:
+@cache
+def _growing_hook(hook: Callable[..., Hook]) -> Hook:
+    return hook(lambda s, words, owner: _owners[owner]._grow(s, words, 0))
+
+
+def _enlarged(memory: mmap.mmap | bytearray | None, size: int) -> mmap.mmap | bytearray:
+    if not memory and size == FIRST_BYTES:  # mapping pages would be a tenth of a small problem's time
+        return bytearray(size)
+    if sys.platform == "linux" and isinstance(memory, mmap.mmap):
         memory.resize(size)
         with suppress(OSError):  # it may be built without large pages
             memory.madvise(mmap.MADV_HUGEPAGE)
@@ -64,4 +77,4 @@ def _enlarged(memory: mmap.mmap | None, size: int) -> mmap.mmap:
 @inline
 def make_room(s: Any, grown: Array[int], words: int) -> bool:
     """The array may move, so read its field again. False means that memory ran out, which has stopped the search."""
-    return words <= grown[ROOM] or call(grown[GROW], s, words, 0) != 0
+    return words <= grown[ROOM] or call(grown[GROW], s, words, grown[OWNER]) != 0

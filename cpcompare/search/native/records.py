@@ -64,19 +64,18 @@ def room_for(structure: type, count: int) -> Room:
 
 def filled(structure: type[Item], fields: dict[str, Any]) -> Item:
     """A record with these fields, and zeros in the others. It keeps alive the arrays and records that it points to."""
-    assert fields.keys() <= structure.__annotations__.keys()
     made: Any = structure()
-    made.referents = dict(fields)
+    made.referents = referents = dict(fields)
     # One block for all rooms, padded so that no cache line is shared with another thread's record.
-    rooms = [value for value in fields.values() if type(value) is Room]
-    block = zeros(sum(room.words for room in rooms) + 2 * CACHE_LINE_WORDS)
-    start, used = _word(block), CACHE_LINE_WORDS
+    block = zeros(sum([value.words for value in fields.values() if type(value) is Room]) + 2 * CACHE_LINE_WORDS)
+    start, used = ctypes.addressof(ctypes.c_char.from_buffer(block.data)), CACHE_LINE_WORDS
+    words = dict.fromkeys(structure.__annotations__, 0)
     for name, value in fields.items():
         if type(value) is Room:
-            made.referents[name], at, used = block[used : used + value.words], start + 8 * used, used + value.words
-            _set(made, name, at)
+            referents[name], words[name], used = block[used : used + value.words], start + 8 * used, used + value.words
         else:
-            _set(made, name, value)
+            words[name] = value if type(value) is int else _word(value)
+    struct.pack_into(f"{len(structure.__annotations__)}q", made, 0, *words.values())  # a field too many is an error
     return typing.cast(Item, made)
 
 
