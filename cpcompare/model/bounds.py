@@ -70,28 +70,32 @@ def bounds(expression: Expression, known: Mapping[int, Bounds] | None = None) ->
 
 def magnitude(expression: Expression) -> int:
     """No number beyond this can arise in computing the expression, in any order, with its brackets expanded or not."""
+    if type(expression) is Variable and expression.domain:  # most terms of most sums
+        return int(max(-expression.domain[0], expression.domain[-1], 1))
     return max(_envelope(expression))
 
 
 def _envelope(expression: Expression) -> tuple[int, int, int]:
     """How far below and above 0 the expression's terms can add up to, and a limit on every part of it."""
-    if not expression.operands:
-        return *_sides_of(expression), 0
-    is_lookup = isinstance(expression, Element) and expression.constants
-    operands = (expression.operands[0], *map(Constant, bounds(expression))) if is_lookup else expression.operands
+    kind, operands = type(expression), expression.operands
+    if not operands:
+        return _sides_of(expression)
+    if kind is Comparison or kind is Product:  # the commonest, which would spend most of their time in `match`
+        (a, b, first), (c, d, second) = _envelope(operands[0]), _envelope(operands[1])
+        if kind is Product:
+            return a * d + b * c, a * c + b * d, max(a, b, c, d, first, second)
+        return 0, 1, max(a + d, b + c, first, second)
+    if isinstance(expression, Element) and expression.constants:
+        operands = (operands[0], *map(Constant, bounds(expression)))
     below, above, within = zip(*map(_envelope, operands), strict=True)
     inside = max(below + above + within)
     match expression:
         case Sum():
             return sum(below), sum(above), inside
-        case Comparison():
-            return 0, 1, max(inside, below[0] + above[1], above[0] + below[1])
         case Global():  # a library may add any two of its operands
-            return *_sides_of(expression), max(inside, sum(sorted(map(max, below, above))[-2:]))
+            return _sides_of(expression, max(inside, sum(sorted(map(max, below, above))[-2:])))
         case Condition() if type(expression) in BASIC_KINDS:
             return 0, 1, inside
-        case Product():
-            return below[0] * above[1] + above[0] * below[1], below[0] * below[1] + above[0] * above[1], inside
         case Remainder():
             return below[1], max(above[1], 1), inside
         case Absolute():
@@ -103,10 +107,10 @@ def _envelope(expression: Expression) -> tuple[int, int, int]:
     raise UnknownKind(expression)
 
 
-def _sides_of(expression: Expression) -> tuple[int, int]:
+def _sides_of(expression: Expression, inside: int = 0) -> tuple[int, int, int]:
     """Never both 0, so that a coefficient always counts."""
     low, high = bounds(expression)
-    return (0, high or 1) if low >= 0 else (-low, high if high > 0 else 0)
+    return (0, high or 1, inside) if low >= 0 else (-low, high if high > 0 else 0, inside)
 
 
 def _lows_and_highs(terms: tuple[Expression, ...], known: Mapping[int, Bounds] | None) -> tuple[list[int], list[int]]:

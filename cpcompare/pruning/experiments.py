@@ -59,7 +59,7 @@ class Checks(Examination):
 
     def examine(self, problem: Problem, tally: Tally) -> None:
         tables = self.method.tables(problem, counts_checks=True)
-        if all(len(tables.layout.scope(constraint)) < 2 for constraint in tables.layout.constraints):
+        if all(len(scope) < 2 for scope in tables.layout.scopes):
             engine = self.method.engine(tables, tally)
             engine.run()
             tally.figures["checks"] = engine.states[0].checks

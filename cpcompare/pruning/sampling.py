@@ -105,9 +105,8 @@ class _BitsetProber:
         self.size, self.decisions = tables.size, tables.problem.decisions
         self.may_remember = bool(method.bitset.files)
         layout = tables.layout  # a node scans the variables, and the parts of the constraints on its own
-        parts = (
-            sum(len(layout.scope(each)) * (each[3] - each[2]) for each in layout.constraints) + len(layout.sides) * 2
-        )
+        constraints = zip(layout.scopes, layout.constraints, strict=True)
+        parts = sum(len(scope) * (each[3] - each[2]) for scope, each in constraints) + len(layout.sides) * 2
         self.work_a_node = (tables.size + parts // tables.size) * (ARC_WORK if method.bitset.prune == "arc" else 1)
 
     def walk(self, fractions: Words) -> Walks:

@@ -77,9 +77,9 @@ def lower(model: Model, goal: Goal = Goal.COUNT) -> Problem:
 
 def _without_series_of_strings(model: Model) -> Iterator[Statement]:
     for statement in model.statements:
-        has_strings = any(isinstance(value, str) for value in _values_beside_strings(statement.condition))
-        has_strings = has_strings or (
-            isinstance(statement, Series) and any(each.holds_text for each in statement.blanks)
+        has_strings = isinstance(statement, Series) and (
+            any(each.holds_text for each in statement.blanks)
+            or any(isinstance(value, str) for value in _values_beside_strings(statement.condition))
         )
         yield from statement.listed(model.declared) if has_strings else (statement,)
 
@@ -118,12 +118,12 @@ def _values_beside_strings(expression: Expression) -> Iterator[Value]:
 
 
 def _encoded(expression: Expression, variables: list[Variable], codes: dict[Any, int]) -> Any:
+    if type(expression) is Variable:
+        return variables[expression.index]
+    if type(expression) is Constant:
+        return Constant(codes.get(expression.value, expression.value)) if expression.holds_text else expression
     operands = [_encoded(operand, variables, codes) for operand in expression.operands]
     match expression:
-        case Variable(index):
-            return variables[index]
-        case Constant(value):
-            return Constant(codes.get(value, value))
         case Table() if codes:
             return Table(tuple(tuple(map(codes.get, row, row)) for row in expression.rows), *operands)
         case Regular(automaton=automaton) if codes:

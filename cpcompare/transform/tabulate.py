@@ -1,9 +1,9 @@
 """The values of lowered expressions on every combination of their variables' values."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import reduce
-from itertools import chain, combinations, repeat, starmap
+from itertools import chain, combinations, count, repeat, starmap
 from typing import Any
 
 import numpy as np
@@ -50,23 +50,21 @@ class Tabulator:
     def __init__(self) -> None:
         self.evaluations = 0
         self._tables: dict[Hashable, NDArray[Any]] = {}
-        self._domains: dict[int, int] = {}
-        self._distinct_domains: dict[tuple[int, ...], int] = {}
+        self._numbers: dict[int, tuple[int, Hashable]] = {}
+        self._distinct: dict[Hashable, int] = {}
         self._axes: dict[tuple[int, int, type], NDArray[Any]] = {}
 
     def table(self, expression: Expression, variables: list[Variable], budget: float = math.inf) -> NDArray[Any] | None:
         """An array with an axis for each variable, or None if it would take more than `budget` new evaluations."""
-        axes = {variable.index: axis for axis, variable in enumerate(variables)}
-        key = (_shape(expression, axes), *map(self._domain_number, variables))
+        domains = tuple([self.number_of(variable.domain) for variable in variables])
+        key = self.likeness(expression, [variable.index for variable in variables], domains)
         if (table := self._tables.get(key)) is None:
             shape = tuple(len(variable.domain) for variable in variables)
             if (evaluations := math.prod(shape) * (1 + expression.size // LONG_EXPRESSION)) > budget:
                 return None
             self.evaluations += evaluations
-            kind = np.int64 if magnitude(expression) < 2**62 else object
-            values = {
-                variable.index: self._axis(variable, len(shape) - axes[variable.index], kind) for variable in variables
-            }
+            kind = _narrowest_kind(max(map(magnitude, [expression, *variables])))
+            values = {each.index: self._axis(each, len(shape) - axis, kind) for axis, each in enumerate(variables)}
             table = self._tables[key] = np.empty(shape, np.bool_ if isinstance(expression, Condition) else np.int64)
             table[...] = _evaluated(expression, values, kind)
         return table
@@ -77,31 +75,45 @@ class Tabulator:
         assert table is not None
         return table.astype(np.int64, copy=False)
 
+    def likeness(self, expression: Expression, indexes: Sequence[int], domains: Hashable) -> Hashable:
+        """The same for expressions that differ only in their variables, given these and their domains' numbers."""
+        axes = dict(zip(indexes, count()))
+        key: list[Any] = [domains]
+        parts: list[Any] = [expression]
+        for part in parts:  # one plain loop, since most of a translation's constraints come through it
+            if (kind := type(part)) is Variable:
+                key.append(axes[part.index])
+            elif kind is Constant:
+                key += kind, part.value
+            elif kind is Comparison:
+                parts += part.operands
+                key.append(part.relation.test)
+            elif kind is Element and part.constants:
+                key += kind, None, self.number_of(part.constants)
+                parts.append(part.operands[0])
+            else:
+                parts += (operands := part.operands)
+                key += kind, len(operands)
+                if kind not in FOLDS:
+                    key += map(id if kind is Regular else self.number_of, part.details)
+        return tuple(key)
+
+    def number_of(self, shared: Hashable) -> int:
+        """The same for all that are equal. A domain or a table's rows are hashed only once."""
+        if id(shared) not in self._numbers:  # it is kept, so that no other object takes its id
+            self._numbers[id(shared)] = self._distinct.setdefault(shared, len(self._distinct)), shared
+        return self._numbers[id(shared)][0]
+
     def _axis(self, variable: Variable, dimensions: int, kind: type) -> NDArray[Any]:
-        key = self._domain_number(variable), dimensions, kind
+        key = self.number_of(variable.domain), dimensions, kind
         if key not in self._axes:
             self._axes[key] = np.array(variable.domain, kind).reshape(len(variable.domain), *[1] * (dimensions - 1))
         return self._axes[key]
 
-    def _domain_number(self, variable: Variable) -> int:
-        if id(variable.domain) not in self._domains:
-            number = self._distinct_domains.setdefault(variable.domain, len(self._distinct_domains))
-            self._domains[id(variable.domain)] = number
-        return self._domains[id(variable.domain)]
 
-
-def _shape(expression: Expression, axes: dict[int, int]) -> object:
-    if type(expression) is Variable:
-        return axes[expression.index]
-    if type(expression) is Constant:
-        return (expression.value,)
-    if type(expression) is Comparison:  # a relation is slow to hash
-        left, right = expression.operands
-        return Comparison, id(expression.relation), _shape(left, axes), _shape(right, axes)
-    if type(expression) is Element and expression.constants:
-        return Element, expression.constants, _shape(expression.operands[0], axes)
-    details = map(id, expression.details) if isinstance(expression, Regular) else expression.details
-    return (type(expression), *details, *[_shape(operand, axes) for operand in expression.operands])
+def _narrowest_kind(largest: int) -> type:
+    """Narrower integers are several times quicker."""
+    return np.int16 if largest < 2**14 else np.int32 if largest < 2**30 else np.int64 if largest < 2**62 else object
 
 
 def _evaluated(expression: Expression, values: dict[int, NDArray[Any]], kind: type) -> Any:
@@ -151,7 +163,7 @@ def _evaluated(expression: Expression, values: dict[int, NDArray[Any]], kind: ty
 
 
 def _places(index: NDArray[Any], last: int) -> NDArray[np.int64]:
-    return np.asarray(np.clip(index, 0, last), np.int64)
+    return np.asarray(np.clip(index.astype(np.result_type(index, np.int64)), 0, last), np.int64)
 
 
 def _looked_up(condition: OnVariables, values: dict[int, NDArray[Any]]) -> Any:

@@ -9,7 +9,7 @@ from cpcompare.fuzzing.random_models import global_model, random_model
 from cpcompare.pruning.estimates import Quota, Sample
 from cpcompare.pruning.experiments import Ablations, Attribution, Checks, Drawing, Estimation, Outline
 from cpcompare.pruning.measurements import Outcome
-from cpcompare.search.bitset.constraints import layout
+from cpcompare.search.bitset import layout
 from tests.helpers import audit, bundled
 from tests.pruning.lab import broken_groups, examined, figures, measured, prefixes
 

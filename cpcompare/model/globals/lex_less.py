@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from cpcompare.model.bounds import bounds
-from cpcompare.model.expressions import And, Condition, Expression, Operand, Or, Sum, as_number
+from cpcompare.model.expressions import And, Condition, Constant, Expression, Operand, Or, Product, Sum, as_number
 from cpcompare.model.globals.arguments import each, refuse_unequal_lengths
 from cpcompare.model.globals.base import Define, Dice, Global, Terms
 
@@ -57,7 +57,7 @@ def _numerals(earlier: Sequence[Expression], later: Sequence[Expression]) -> Ite
     blocks: list[list[tuple[int, Expression, Expression]]] = []
     weight = LARGEST_NUMERAL
     for left, right in reversed(list(zip(earlier, later, strict=True))):
-        ends = [*bounds(as_number(left)), *bounds(as_number(right))]
+        ends = [*bounds(left), *bounds(right)]
         if not blocks or weight * max(1, *map(abs, ends)) >= LARGEST_NUMERAL:
             blocks.append([])
             weight = 1
@@ -65,6 +65,6 @@ def _numerals(earlier: Sequence[Expression], later: Sequence[Expression]) -> Ite
         weight *= max(ends) - min(ends) + 1
     for block in reversed(blocks):
         yield (
-            Sum(*[weight * left for weight, left, _ in reversed(block)]),
-            Sum(*[weight * right for weight, _, right in reversed(block)]),
+            Sum(*[Product(Constant(weight), left) for weight, left, _ in reversed(block)]),
+            Sum(*[Product(Constant(weight), right) for weight, _, right in reversed(block)]),
         )

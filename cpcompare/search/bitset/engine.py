@@ -16,7 +16,7 @@ from cpcompare.search.bitset.search import search
 from cpcompare.search.bitset.sharing import Sharing
 from cpcompare.search.bitset.state import NONE, Level, State, Variable
 from cpcompare.search.native.hooks import Hook as AnyHook
-from cpcompare.search.native.records import column
+from cpcompare.search.native.records import names_of, referent
 from cpcompare.search.tally import Depths, Tally, TimeUp
 
 STACK_BYTES = 2**23  # for a lone thread, which may run a plug-in
@@ -39,10 +39,9 @@ class Engine:
         self._optimises = self._prepared.problem.objective is not None
         wanted = min(tally.task.shown, tally.limit) if shows and not self._optimises else 0
         self._listing = Listing(self._prepared.problem, tally, wanted, self._stop_at_the_limit)
-        self._hooks: dict[str, AnyHook] = {
-            "on_solution": Hook(self._improve if self._optimises else self._listing.take_all)
-        }
-        self._hooks |= hooks or {}
+        self._hooks = dict(hooks or {})
+        if self._optimises or wanted:
+            self._hooks.setdefault("on_solution", Hook(self._improve if self._optimises else self._listing.take_all))
         self._lock = threading.Lock()
         self._is_out_of_time = False
 
@@ -59,7 +58,6 @@ class Engine:
         self.states = [
             self._prepared.state(**fields | counting.fields(threads), thread=each) for each in range(threads)
         ]
-        self._positions = [column(s, "variables", Variable, "position", self._prepared.size) for s in self.states]
         self._sharing = Sharing(counting, threads) if threads > 1 else None
 
     def run(self) -> None:
@@ -130,7 +128,8 @@ class Engine:
         return 0
 
     def _values(self, s: State) -> tuple[int, ...]:
-        return tuple(map(getitem, self._prepared.problem.domains, self._positions[s.thread].tolist()))
+        positions = _column(self.states[s.thread], "variables", Variable, "position")
+        return tuple(map(getitem, self._prepared.problem.domains, positions))
 
     def _report(self) -> None:
         tally = self._tally
@@ -146,6 +145,13 @@ class Engine:
             tally.fingerprint.total = fingerprint
 
     def _by_depth(self, counter: str) -> list[int]:
-        each = [column(s, "levels", Level, counter, self._prepared.size).tolist() for s in self.states]
-        shared = self._sharing.depth if self._sharing else 0  # every thread walks these levels
+        each = [_column(s, "levels", Level, counter) for s in self.states]
+        if not self._sharing:
+            return each[0]
+        shared = self._sharing.depth  # every thread walks these levels
         return [max(counts) if depth < shared else sum(counts) for depth, counts in enumerate(zip(*each, strict=True))]
+
+
+def _column(s: State, name: str, structure: type, field: str) -> list[int]:
+    names = names_of(structure)
+    return list(referent(s, name)[names.index(field) :: len(names)].tolist())

@@ -15,7 +15,7 @@ from cpcompare.search.native.jit import cgutils, primitive
 from cpcompare.search.native.records import WORD, Array
 
 NARROWEST_LANE = 16
-LANE_WIDTHS = (NARROWEST_LANE, 32, 64)
+LANE_WIDTHS = {NARROWEST_LANE: "h", 32: "i", 64: "q"}  # each with its letter in `struct`
 CHUNK_WORDS = 4  # rows are padded to whole chunks, which are one AVX2 register or two NEON ones
 RANK_BITS = 10
 RANK = (1 << RANK_BITS) - 1

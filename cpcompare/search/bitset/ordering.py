@@ -2,7 +2,7 @@
 
 from cpcompare.search.bitset.domains import size
 from cpcompare.search.bitset.lanes import RANK, RANK_BITS
-from cpcompare.search.bitset.state import Order, State
+from cpcompare.search.bitset.state import Order, Prune, State
 from cpcompare.search.native.bits import call
 from cpcompare.search.native.jit import inline, kernel
 
@@ -32,6 +32,8 @@ def choose_among(s: State, depth: int, stop: int) -> int:
         best_size, best_weight = 1, 0
         for index in range(depth, stop):
             variable = s.path[index]
+            if variable > best and best_weight == HEAVIEST and s.prune != Prune.CHECK:  # no domain is empty
+                continue
             values = 1 if s.order == Order.INPUT else size(s, variable)
             weight = s.variables[variable].weight if s.order == Order.DOM_WDEG and depth >= s.shared_depth else 1
             weight = HEAVIEST if values == 1 else weight

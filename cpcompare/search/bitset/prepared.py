@@ -1,5 +1,6 @@
 """A problem ready to search: the arrays that all threads share, and a fresh State for each."""
 
+from array import array
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +11,11 @@ import numpy as np
 
 from cpcompare.interpreter import no_garbage_collection
 from cpcompare.model.problem import Problem
-from cpcompare.search.bitset.constraints.layout import Layout
-from cpcompare.search.bitset.constraints.links import fill_supports
+from cpcompare.search.bitset.constraints.links import complete_links
 from cpcompare.search.bitset.constraints.translation import Translation
 from cpcompare.search.bitset.domains import restore
 from cpcompare.search.bitset.hooks import Hook
+from cpcompare.search.bitset.layout import Layout
 from cpcompare.search.bitset.state import EXACT_KINDS, Exclusion, Level, Order, Prune, State
 from cpcompare.search.bounding import groups_with_bound
 from cpcompare.search.fingerprint import Fingerprint
@@ -56,42 +57,40 @@ class Prepared:
         self.groups = groups_with_bound(problem)
         layers = max(1, len(self.groups)) if settings.attributes else 1
         self.literals = sum(map(len, problem.domains))
-        layout = Layout(problem.domains, settings.may_use_lanes)
+        layout = Layout(problem.variables, settings.may_use_lanes)
         if layout.lane_width and layers * self.literals * layout.words > MOST_SUPPORT_WORDS:
-            layout = Layout(problem.domains, may_use_lanes=False)
+            layout = Layout(problem.variables, may_use_lanes=False)
         self.layout = layout
         translation = Translation(problem, layout, settings.prune, settings.late)
         self.early_count, self.late_start = translation.early_count, translation.late_start
         self.bound = translation.bound
-        self.first_row = layout.first_row()
+        self.first_row: Words = np.frombuffer(layout.first_row(), np.int64)
 
         wants_neighbours = settings.counts_checks or settings.shows_neighbours
         neighbours = self._neighbours() if wants_neighbours else [[]] * self.size
         self._shared: dict[str, Any] = {**layout.arrays(neighbours), "layers": layers}
-        self.numbers: Words = self._shared["numbers"]
         self.weights: Words | None = None  # of each literal in the fingerprint
         if fingerprint:
-            by_variable = zip(fingerprint.weights, layout.domains, strict=False)
+            by_variable = zip(fingerprint.weights, problem.domains, strict=False)
             own = (of_value[value] for of_value, domain in by_variable for value in domain)
             weights = chain(own, repeat(1))  # the variables after a solution's have no weight
             self.weights = np.fromiter(weights, np.int64, self.literals)
             self._shared |= {"weights": self.weights, "fingerprints": True}
         if layout.lane_width:
-            self._shared["supports"] = np.full((layers * self.literals + 1) * layout.words, ALL)
-        self._lacks_supports = bool(layout.lane_width)
+            self._shared["supports"] = array("q", [ALL]) * ((layers * self.literals + 1) * layout.words)
+        self._are_links_complete = False
 
     @cached_property
     def scopes(self) -> list[Sequence[int]]:
         """The variables of each constraint that has two or more. The bound is none of them."""
-        constraints = enumerate(self.layout.constraints)
-        others = (self.layout.scope(each) for index, each in constraints if index not in self.bound.indexes)
+        others = (scope for index, scope in enumerate(self.layout.scopes) if index not in self.bound.indexes)
         return [scope for scope in (*self.layout.linked, *others) if len(scope) > 1]
 
     @property
     def settles_last_variable(self) -> bool:
         """Whether every value that filtering leaves to the last variable completes a solution."""
         # Two terms of an all_different or of a sum that end on the same variable meet only when it is assigned.
-        is_exact = all(kind in EXACT_KINDS for kind, *_ in self.layout.constraints)
+        is_exact = EXACT_KINDS.issuperset([constraint[0] for constraint in self.layout.constraints])
         needs_leaves = self.settings.late or self.problem.helpers or self.problem.objective
         return is_exact and self.settings.prune is not Prune.CHECK and not needs_leaves
 
@@ -105,7 +104,9 @@ class Prepared:
         own = {
             "size": size,
             "decisions": self.problem.decisions,
-            "variables": self._shared["variables"].copy(),
+            "variables": self._shared["variables"][:],
+            "run_count": layout.run_count,
+            "claimant_count": len(layout.claimants),
             "constraint_count": len(layout.constraints),
             "filters": any(layout.watches) or len(layout.constraints) > self.early_count,
             "early_count": self.early_count,
@@ -122,7 +123,7 @@ class Prepared:
             "lane_width": layout.lane_width,
             "literals": self.literals,
             "notes_removals": settings.attributes or not layout.lane_width,
-            "path": np.arange(size),
+            "path": array("q", range(size)),
             "keeps_path": settings.needs_path or not layout.lane_width or self.problem.helpers > 0,
             "explanations": layout.memory_words,
             "reason_words": reason_words,
@@ -146,9 +147,9 @@ class Prepared:
         Growing(Hook, s, "trail")
         self.reset(s, self.first_row)
         self.bound.require_better_than(s, None)
-        if self._lacks_supports:  # all States share them
-            fill_supports(s)
-            self._lacks_supports = False
+        if not self._are_links_complete:  # all States share them
+            complete_links(s)
+            self._are_links_complete = True
         return s
 
     def reset(self, s: State, first_row: Words) -> None:

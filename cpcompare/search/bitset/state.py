@@ -41,6 +41,7 @@ class Kind(IntEnum):
     DIFFERENCES = 7
 
 
+SUMS = {Kind.SUM, Kind.PAIRED_SUM}
 EXACT_KINDS = {Kind.SUM, Kind.LOOKUP, Kind.ROWS, Kind.DIAGRAM, Kind.FORMULA}
 KINDS_THAT_FOLLOW_ASSIGNMENTS = {Kind.DISTINCT, Kind.DIFFERENCES}
 
@@ -78,6 +79,16 @@ class Link:
 
 
 @record
+class Claimant:
+    """A term of such an all_different. A position claims in the run `first_run + numbers[runs + position]`."""
+
+    variable: int
+    runs: int
+    first_run: int
+    rivals: int  # the `data` of its link
+
+
+@record
 class Exclusion:
     """Values of one variable that cannot go with a value of another, in the coordinates of a row."""
 
@@ -111,7 +122,7 @@ class Part:
     coefficient: int
     data: int
     partner: int  # or NONE. With one, the data have a row of the partner's positions for each position.
-    shape: int  # of data without a partner: MONOTONE, the one position whose share differs from the rest, or NONE
+    shape: int  # of the data: MONOTONE, NONE, or the one position whose share is odd (a pair's: 64 * own + partner's)
 
 
 @record
@@ -152,6 +163,9 @@ class State:
     variables: Array[Variable]
     links: Array[Link]
     claims: Array[Exclusion]  # runs of them, each ended by one with no bits
+    run_count: int
+    claimants: Array[Claimant]
+    claimant_count: int
     constraints: Array[Constraint]
     constraint_count: int
     filters: int  # whether any constraint is applied below the root

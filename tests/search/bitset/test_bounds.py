@@ -13,7 +13,7 @@ from cpcompare.transform.lower import lower
 from cpcompare.fuzzing.random_models import random_model, symmetric_model
 from cpcompare.search.bitset.constraints import translation
 from cpcompare.search.bitset.constraints import rows, sums
-from cpcompare.search.bitset.constraints.layout import Layout
+from cpcompare.search.bitset.layout import Layout
 from tests.helpers import audit, bundled
 from tests.search.bitset.test_search import WIDE
 

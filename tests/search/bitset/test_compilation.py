@@ -38,7 +38,7 @@ def test_a_time_with_the_jit_off_is_marked_and_answers_for_no_compiled_run(tmp_p
 
 def test_the_first_use_says_that_it_compiles_and_the_second_does_not(tmp_path):
     Bitset().load(print)
-    all_but_one_function = shutil.ignore_patterns("*fill_supports*")  # the whole would take 15 s to compile again
+    all_but_one_function = shutil.ignore_patterns("*complete_links*")  # the whole would take 15 s to compile again
     shutil.copytree(cache_folder(State), tmp_path / cache_folder(State).name, ignore=all_but_one_function)
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     first, second = (

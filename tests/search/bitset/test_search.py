@@ -6,7 +6,8 @@ import pytest
 
 from cpcompare import Model, all_different, element, predicate, regular, table
 from cpcompare.fuzzing.random_models import random_model
-from cpcompare.search.bitset.constraints import chains, layout, rows, translation
+from cpcompare.search.bitset import layout
+from cpcompare.search.bitset.constraints import chains, rows, translation
 from cpcompare.search.bitset.counting import Counting
 from cpcompare.search.bitset.engine import Engine
 from cpcompare.search.bitset.prepared import Prepared

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from cpcompare.model.expressions import Comparison, Constant, Expression, Not, Relation
 from cpcompare.model.problem import Problem
 from cpcompare.search.bitset.constraints.formula import add_formula
-from cpcompare.search.bitset.constraints.layout import BITS, Layout
 from cpcompare.search.bitset.constraints.sums import FAR, Total, add_sum
+from cpcompare.search.bitset.layout import BITS, Layout
 from cpcompare.search.bitset.state import Kind, Prune, State
 from cpcompare.search.bounding import is_greatest, least_cost
 from cpcompare.search.integers import refuse_large_numbers
@@ -27,10 +27,10 @@ class Bound:
             refuse_large_numbers([term], BITS)
             for cost in [least_cost(term, self._sign)] if prune is Prune.CHECK else _costs(self._sign * term):
                 total = Total(linear(cost), -FAR, -1)
-                if prune is not Prune.CHECK and cost.scope and total.fits(problem.variables):
-                    add_sum(layout, group, total, cost.scope, problem.variables)
+                if prune is not Prune.CHECK and cost.scope and total.fits(layout):
+                    add_sum(layout, group, total, cost.scope)
                 else:  # written so that its program begins by pushing the best cost
-                    add_formula(layout, group, Not(Comparison(Relation.LE, Constant(0), cost)))
+                    add_formula(layout, group, Not(Comparison(Relation.LE, Constant(0), cost)), may_tighten=True)
         self.indexes = range(start, len(layout.constraints))
         self._highs_at_zero = [high for *_, high, _, _, _ in layout.constraints[start:]]
 

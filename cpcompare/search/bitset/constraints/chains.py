@@ -22,7 +22,8 @@ def implied_by_chains(
         step for condition in conditions if (step := _as_step(condition)) and step[0] in among and step[1] in among
     ]
     members = sorted({index for lower, upper, _ in steps for index in (lower, upper)})
-    if not 2 < len(members) <= MOST_VARIABLES:
+    is_chained = {lower for lower, _, _ in steps} & {upper for _, upper, _ in steps}
+    if not (is_chained and 2 < len(members) <= MOST_VARIABLES):
         return
     stated = np.full((len(members), len(members)), -np.inf)
     for lower, upper, gap in steps:

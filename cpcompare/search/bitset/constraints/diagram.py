@@ -6,28 +6,33 @@ domains together take `words` words.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from functools import cache
+from typing import Any, TypeAlias
 
 from cpcompare.model.constraints import ANY, Regular
 from cpcompare.model.expressions import Variable
-from cpcompare.search.bitset.constraints.layout import Layout
 from cpcompare.search.bitset.domains import domain, keep
+from cpcompare.search.bitset.layout import Layout, part_of
 from cpcompare.search.bitset.state import NONE, Constraint, Kind, State
 from cpcompare.search.native.bits import signed
 from cpcompare.search.native.jit import inline, kernel
 from cpcompare.transform.forms import Listing
 
-Moves = Callable[[Any, Variable], Iterable[tuple[Any, Hashable]]]
+Edges: TypeAlias = list[tuple[int, int, Hashable]]  # a word of the domain, values in it, and where they lead
 
 
 def add_regular(layout: Layout, group: int, regular: Regular) -> None:
     automaton = regular.automaton
+    known: dict[int, Callable[[int], Edges]] = {}  # by domain
 
-    def moves(state: int, _: Variable) -> Iterable[tuple[Any, Hashable]]:
-        return automaton.moves[state].items()
+    def edges_for(column: Variable) -> Callable[[int], Edges]:
+        if (domain := id(column.domain)) not in known:
+            bits = _bits(layout, column)
+            known[domain] = cache(lambda state: _edges(bits, automaton.moves[state].items()))
+        return known[domain]
 
-    _add(layout, group, regular.operands, 0, moves, automaton.accepting.__contains__)
+    _add(layout, group, regular.operands, 0, edges_for, automaton.accepting.__contains__)
 
 
 def add_listing(layout: Layout, group: int, table: Listing) -> None:
@@ -41,7 +46,11 @@ def add_listing(layout: Layout, group: int, table: Listing) -> None:
             return [(value, frozenset(rest[value])) for value in variable.domain] if rows else [(ANY, rows)]
         return [(cell, frozenset(tails)) for cell, tails in rest.items()]
 
-    _add(layout, group, table.variables, frozenset(table.rows), moves, lambda rows: bool(rows) == table.allowed)
+    def edges_for(column: Variable) -> Callable[[Any], Edges]:
+        bits = _bits(layout, column)
+        return lambda rows: _edges(bits, moves(rows, column))
+
+    _add(layout, group, table.variables, frozenset(table.rows), edges_for, lambda rows: bool(rows) == table.allowed)
 
 
 def _add(
@@ -49,20 +58,14 @@ def _add(
     group: int,
     columns: Sequence[Variable],
     root: Hashable,
-    moves: Moves,
+    edges_for: Callable[[Variable], Callable[[Any], Edges]],
     accepts: Callable[[Any], bool],
 ) -> None:
-    layers: list[dict[Hashable, dict[Hashable, int]]] = []  # each node's successors, with the values that lead there
-    states: Iterable[Hashable] = [root]
+    layers: list[dict[Hashable, Edges]] = []
+    states: Collection[Hashable] = [root]
     for column in columns:
-        bits: dict[Any, int] = {value: 1 << position for position, value in enumerate(column.domain)}
-        bits[ANY] = 2 ** len(column.domain) - 1
-        layers.append({state: defaultdict(int) for state in states})
-        for state, edges in layers[-1].items():
-            for value, successor in moves(state, column):
-                if value in bits:
-                    edges[successor] |= bits[value]
-        states = dict.fromkeys(successor for edges in layers[-1].values() for successor in edges)
+        layers.append(layer := dict(zip(states, map(edges_for(column), states), strict=True)))
+        states = {to: None for edges in layer.values() for _, _, to in edges}
 
     numbers: list[int] = []
     offsets = {state: 0 for state in states if accepts(state)}
@@ -70,28 +73,41 @@ def _add(
     for layer in reversed(layers):
         below, offsets = offsets, {}
         for state, edges in layer.items():
-            live = [(*word, below[to]) for to, values in edges.items() if to in below for word in _words(values)]
-            if live or layer is layers[0]:
-                offsets[state] = len(numbers)
-                numbers += [node_count, len(live), *(field for edge in live for field in edge)]
+            node = [node_count, 0]
+            for word, values, to in edges:
+                if to in below:
+                    node += word, values, below[to]
+            if len(node) > 2 or layer is layers[0]:
+                offsets[state], node[1] = len(numbers), len(node) // 3
+                numbers += node
                 node_count += 1
 
-    parts, words = [], 0
-    for column in columns:
-        parts.append((column.index, 0, words))
-        words += len(column.domain) // 64 + 1
-    layout.add(Kind.DIAGRAM, group, parts, layout.store(numbers), offsets[root], 0, words)
+    scope, parts, words = [column.index for column in columns], [], 0
+    for index in scope:
+        parts.append(part_of(index, 0, words))
+        words += layout.sizes[index] // 64 + 1
+    layout.add(Kind.DIAGRAM, group, sorted(scope), parts, layout.store(numbers), offsets[root], 0, words)
     layout.reserve(words)
     layout.diagram_nodes = max(layout.diagram_nodes, node_count)
 
 
-def _words(values: int) -> list[tuple[int, int]]:
-    words = []
-    while values:
-        word = (values.bit_length() - 1) >> 6
-        words.append((word, signed(values >> 64 * word)))
-        values &= (1 << 64 * word) - 1
-    return words
+def _bits(layout: Layout, column: Variable) -> dict[Any, int]:
+    """Of each value, and of a wildcard."""
+    domain = column.domain
+    return layout.once(id(domain), lambda: {ANY: 2 ** len(domain) - 1} | {v: 1 << at for at, v in enumerate(domain)})
+
+
+def _edges(bits: dict[Any, int], moves: Iterable[tuple[Any, Hashable]]) -> Edges:
+    leading: dict[Hashable, int] = defaultdict(int)
+    for value, to in moves:
+        leading[to] |= bits.get(value, 0)
+    edges = []
+    for to, values in leading.items():
+        while values:
+            word = (values.bit_length() - 1) >> 6
+            edges.append((word, signed(values >> 64 * word), to))
+            values &= (1 << 64 * word) - 1
+    return edges
 
 
 @kernel

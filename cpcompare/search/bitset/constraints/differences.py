@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from cpcompare.model.bounds import bounds
 from cpcompare.model.expressions import Absolute, Expression, Variable
-from cpcompare.search.bitset.constraints.layout import Fields, Layout
 from cpcompare.search.bitset.domains import can_write, is_empty, keep, write
+from cpcompare.search.bitset.layout import Fields, Layout, part_of
 from cpcompare.search.bitset.state import NONE, Constraint, Kind, Part, Prune, State
 from cpcompare.search.native.bits import bit, down, up
 from cpcompare.search.native.jit import inline, kernel
@@ -83,9 +83,9 @@ def add_differences(layout: Layout, group: int, bundle: Sequence[Differences]) -
                     sides[own].append((partner, coefficient * partner_coefficient, start, mirror))
     parts = []
     for variable, own_sides in sides.items():
-        parts.append((variable, len(layout.sides) + len(own_sides), len(layout.sides)))
+        parts.append(part_of(variable, len(layout.sides) + len(own_sides), len(layout.sides)))
         layout.sides += own_sides
-    layout.add(Kind.DIFFERENCES, group, parts, layout.allot(free_bit // 64 + 3))
+    layout.add(Kind.DIFFERENCES, group, list(sides), parts, layout.allot(free_bit // 64 + 3))
 
 
 @inline

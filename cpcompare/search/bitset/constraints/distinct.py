@@ -8,11 +8,11 @@ stands for the value `low`.
 from collections.abc import Sequence
 
 from cpcompare.model.bounds import bounds
-from cpcompare.model.expressions import Expression, Variable
-from cpcompare.search.bitset.constraints.layout import Fields, Layout
+from cpcompare.model.expressions import Expression
 from cpcompare.search.bitset.constraints.program import add_program, evaluate
 from cpcompare.search.bitset.constraints.sums import parts_of, share_at
 from cpcompare.search.bitset.domains import domain, is_empty, keep
+from cpcompare.search.bitset.layout import Fields, Layout, part_of
 from cpcompare.search.bitset.state import NONE, Constraint, Kind, Prune, State, Term
 from cpcompare.search.native.bits import bit, lowest, without_lowest
 from cpcompare.search.native.jit import inline, kernel
@@ -21,7 +21,7 @@ from cpcompare.transform.forms import linear
 WIDEST_RANGE = 2**16
 
 
-def add_distinct(layout: Layout, group: int, terms: Sequence[Expression], variables: Sequence[Variable]) -> bool:
+def add_distinct(layout: Layout, group: int, terms: Sequence[Expression]) -> bool:
     """Returns False if the terms' values range too widely for a bitset."""
     lows, highs = zip(*map(bounds, terms), strict=True)
     if max(highs) - min(lows) > WIDEST_RANGE:
@@ -29,14 +29,15 @@ def add_distinct(layout: Layout, group: int, terms: Sequence[Expression], variab
     first_term, parts = len(layout.terms), list[Fields]()
     for term in terms:
         if (form := linear(term)).is_separable:
-            (own, constant), program = parts_of(layout, form, term.scope, variables), NONE
+            (own, constant), program = parts_of(layout, form, term.scope), NONE
         else:
-            own, constant, program = [(index, 0, 0) for index in term.scope], 0, add_program(layout, term)
+            own, constant, program = list(map(part_of, term.scope)), 0, add_program(layout, term)
         start = len(layout.parts) + len(parts)
         layout.terms.append((start, start + len(own), constant, program))
         parts += own
     words = (max(highs) - min(lows)) // 64 + 1
-    layout.add(Kind.DISTINCT, group, parts, first_term, min(lows), len(layout.terms), words)
+    scope = list({each[0]: None for each in parts})
+    layout.add(Kind.DISTINCT, group, scope, parts, first_term, min(lows), len(layout.terms), words)
     layout.reserve(words + 3 * len(terms))
     return True
 

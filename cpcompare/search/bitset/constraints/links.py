@@ -5,25 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from cpcompare.model.expressions import Expression, Variable
 from cpcompare.search.bitset.backjumping import add_explanation, clear_reason
-from cpcompare.search.bitset.constraints.layout import Layout, packed
+from cpcompare.search.bitset.constraints.claims import sort_claims
 from cpcompare.search.bitset.domains import following, is_empty, remove
 from cpcompare.search.bitset.hooks import entry
+from cpcompare.search.bitset.layout import Layout
 from cpcompare.search.bitset.state import NONE, Exclusion, State
-from cpcompare.search.integers import refuse_large_numbers
+from cpcompare.search.bitset.tables import packed
 from cpcompare.search.native.bits import bit, up
 from cpcompare.search.native.jit import inline, kernel
-from cpcompare.search.native.records import Array, Words
-from cpcompare.transform.forms import linear
+from cpcompare.search.native.records import Array
 
 
-def add_pair(layout: Layout, group: int, scope: Sequence[int], truths: Any) -> None:
-    """The allowed pairs become, for each value of each variable, a bitset of the other's excluded values."""
-    forward, backward = layout.once(truths, lambda: (packed(~truths), packed(~truths.T)))
+def add_pair(layout: Layout, group: int, scope: Sequence[int], forward: int, backward: int) -> None:
+    """Each value of each variable has a bitset of the other's values that it excludes."""
     first, second = scope
-    layout.links[first].append((group, second, layout.store(forward)))
-    layout.links[second].append((group, first, layout.store(backward)))
+    layout.links[first].append((group, second, forward))
+    layout.links[second].append((group, first, backward))
     layout.linked.append(scope)
 
 
@@ -32,71 +30,21 @@ def add_case(layout: Layout, group: int, wide: int, position: int, other: int, a
 
     Its bitsets are 0 but for that position, so those of all positions are windows on a few arrays.
     """
-    count, words, before = layout.sizes[wide], -(-layout.sizes[wide] // 64), layout.number_count
-    excluded, pattern = packed(~allowed), (count, allowed.tobytes())
+    count, words, before = layout.sizes[wide], -(-layout.sizes[wide] // 64), len(layout.numbers)
+    is_excluded, other_words = ~allowed, -(-len(allowed) // 64) or 1
+    pattern, blanks = (count, is_excluded.tobytes()), 8 * count * other_words
 
-    def by_value_of_other() -> Words:
+    def by_value_of_other() -> int:
         rows = np.zeros((len(allowed) + 1, words), np.int64)
-        rows[1:, 0] = (~allowed).astype(np.int64) << (position & 63)
-        return rows.ravel()
+        rows[1:, 0] = is_excluded.astype(np.int64) << (position & 63)
+        return layout.store(rows.tobytes())
 
-    forward = layout.store(layout.once(pattern, lambda: np.pad(excluded, count * len(excluded)), by_value=True))
-    backward = layout.store(layout.once((pattern, position & 63), by_value_of_other, by_value=True))
-    layout.links[wide].append((group, other, forward + (count - position) * len(excluded)))
+    forward = layout.once(pattern, lambda: layout.store(bytes(blanks) + packed(is_excluded) + bytes(blanks)))
+    backward = layout.once((pattern, position & 63), by_value_of_other)
+    layout.links[wide].append((group, other, forward + (count - position) * other_words))
     layout.links[other].append((group, wide, backward + words - (position >> 6)))
     layout.linked.append(sorted([wide, other]))
-    return layout.number_count - before
-
-
-def add_claims(
-    layout: Layout, constraints: Sequence[tuple[int, list[Expression]]], variables: Sequence[Variable]
-) -> None:
-    """Every all_different whose terms have one variable each, by group, in memory that grows with values and not pairs.
-
-    Each value of a variable claims its term's value, and excludes every other variable's claims on the same one.
-    """
-    terms = [(number, group, term) for number, (group, own) in enumerate(constraints) for term in own]
-    owners = [variables[term.scope[0]] for _, _, term in terms]
-    sizes = [len(owner.domain) for owner in owners]
-    if not sum(sizes):
-        return
-    values = np.concatenate([_values(layout, term, owner) for (_, _, term), owner in zip(terms, owners, strict=True)])
-    numbers = np.repeat([number for number, _, _ in terms], sizes)
-    firsts = np.cumsum(sizes) - sizes
-    bits = np.arange(len(values)) + np.repeat([layout.starts[owner.index] for owner in owners] - firsts, sizes)
-
-    order = np.lexsort((values, numbers))
-    ascending = values[order]
-    opens_run = np.concatenate([[True], (ascending[1:] != ascending[:-1]) | (numbers[1:] != numbers[:-1])])
-    run = np.cumsum(opens_run) - 1
-    slots = np.arange(len(values)) + run  # an empty claim follows each run
-    claims = np.zeros((slots[-1] + 2, 4), np.int64)
-    claims[slots, 0] = np.repeat([owner.index for owner in owners], sizes)[order]
-    claims[slots, 1] = bits[order] >> 6
-    claims[slots, 2] = 1 << (bits[order] & 63)
-    rivals = np.empty(len(values), np.int64)
-    rivals[order] = slots[opens_run][run]
-
-    layout.claims, layout.longest_run = claims, int(np.bincount(run).max())
-    data = layout.store(rivals)
-    for (_, group, _), owner, first in zip(terms, owners, firsts.tolist(), strict=True):
-        layout.links[owner.index].append((group, NONE, data + first))
-    layout.linked += [[term.scope[0] for term in own] for _, own in constraints]
-
-
-def _values(layout: Layout, term: Expression, variable: Variable) -> Words:
-    declared: Words = layout.once(variable.domain, lambda: _declared(variable))
-    if term is variable:
-        return declared
-    form = linear(term)
-    if form.is_over_variables:
-        return declared * sum(form.coefficients) + form.constant
-    return layout.tabulator.values(term, variable)
-
-
-def _declared(variable: Variable) -> Words:
-    refuse_large_numbers([variable], bits=63)
-    return np.array(variable.domain, np.int64)
+    return len(layout.numbers) - before
 
 
 @inline
@@ -192,9 +140,10 @@ def _spare_those_supported(s: State, doomed: int, excluded: int) -> int:
 
 
 @entry
-def fill_supports(s: State, _: int, __: int) -> int:
-    """Write out each literal's exclusions as whole rows, so that forward checking becomes one AND."""
-    for variable in range(s.size):
+def complete_links(s: State) -> int:
+    """Sort the claims. With lanes, write each literal's exclusions as a row, so that forward checking is one AND."""
+    sort_claims(s)
+    for variable in range(s.size if s.lane_width else 0):
         place = s.variables[variable]
         for position in range(place.size):
             for layer in range(s.layers):

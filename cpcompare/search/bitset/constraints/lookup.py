@@ -3,12 +3,10 @@
 `data` holds the last variable's allowed values for each combination of the others, which their coefficients number.
 """
 
-import math
 from collections.abc import Sequence
-from typing import Any
 
-from cpcompare.search.bitset.constraints.layout import Layout, packed
 from cpcompare.search.bitset.domains import domain, keep
+from cpcompare.search.bitset.layout import Layout, part_of
 from cpcompare.search.bitset.state import Constraint, Kind, Prune, State
 from cpcompare.search.native.bits import bit, count, lowest, without_lowest
 from cpcompare.search.native.jit import kernel
@@ -16,10 +14,12 @@ from cpcompare.search.native.jit import kernel
 FORWARD_EFFORT = 64  # `forward` waits until the others have at most this many combinations left
 
 
-def add_lookup(layout: Layout, group: int, scope: Sequence[int], truths: Any) -> None:
-    parts = [(variable, math.prod(truths.shape[axis + 1 : -1]), 0) for axis, variable in enumerate(scope)]
-    layout.add(Kind.LOOKUP, group, parts, layout.store(layout.once(truths, lambda: packed(truths))))
-    layout.reserve(len(scope))
+def add_lookup(layout: Layout, group: int, scope: Sequence[int], data: int) -> None:
+    parts, stride = [part_of(scope[-1], 1)], 1
+    for index in scope[-2::-1]:
+        parts.insert(0, part_of(index, stride))
+        stride *= layout.sizes[index]
+    layout.add(Kind.LOOKUP, group, scope, parts, data)
 
 
 @kernel

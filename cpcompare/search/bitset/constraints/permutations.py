@@ -5,30 +5,34 @@ Taking that identity from a sum cancels all that have this term. So `sum(left) =
 side, which bounds alone would find out only near the leaves.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from operator import sub
 
 from cpcompare.model.bounds import magnitude
-from cpcompare.model.expressions import Comparison, Constant, Expression, Sum, Variable
-from cpcompare.search.bitset.constraints.layout import BITS
-from cpcompare.transform.forms import linear
-from cpcompare.transform.tabulate import Tabulator
+from cpcompare.model.expressions import Comparison, Expression, Variable
+from cpcompare.search.bitset.constraints.sums import Share, add_parts, cancelled_share, is_cancelled, stored_share
+from cpcompare.search.bitset.layout import BITS, Layout
+from cpcompare.search.bitset.state import NONE
 
 
-def implied_by_permutations(
-    sums: Iterable[tuple[int, Comparison]], all_different: Iterable[Sequence[Expression]], tabulator: Tabulator
-) -> Iterator[tuple[int, Comparison]]:
-    """Each sum is over terms of one variable, and comes with its group, which what it implies joins."""
+def add_implied_by_permutations(
+    layout: Layout, sums: Iterable[tuple[int, Comparison]], all_different: Iterable[Sequence[Expression]]
+) -> None:
+    """Each sum is over terms of one variable, and comes with its place among the layout's constraints."""
     permutations = list(filter(None, map(_as_permutation, all_different)))
     having = defaultdict(list)
     for number, permutation in enumerate(permutations):
         for variable in permutation:
             having[variable.index].append(number)
-    for group, comparison in sums if permutations else ():
-        shared = Counter(number for index in comparison.scope for number in having[index])
-        for number in sorted(shared):
-            if 2 * shared[number] > len(permutation := permutations[number]):
-                yield from ((group, implied) for implied in _shortened(comparison, permutation, tabulator))
+    for place, comparison in sums if permutations else ():
+        shared: dict[int, int] = defaultdict(int)
+        for index in comparison.scope:
+            for number in having[index]:
+                shared[number] += 1
+        overlapping = [permutations[each] for each in sorted(shared) if 2 * shared[each] > len(permutations[each])]
+        if overlapping and comparison.is_plain:
+            _add_shortened(layout, place, magnitude(comparison), overlapping)
 
 
 def _as_permutation(terms: Sequence[Expression]) -> list[Variable] | None:
@@ -38,27 +42,42 @@ def _as_permutation(terms: Sequence[Expression]) -> list[Variable] | None:
     return variables if has_n_values and len({each.index for each in variables}) == len(terms) else None
 
 
-def _shortened(comparison: Comparison, permutation: list[Variable], tabulator: Tabulator) -> Iterator[Comparison]:
-    """The comparison without each term that at least half of the permutation has."""
-    form = linear(*comparison.operands)
-    if not comparison.is_plain or magnitude(comparison) * 2 * len(permutation) >= 2**BITS:
-        return
-    terms = defaultdict(list)
-    for coefficient, term in zip(form.coefficients, form.terms, strict=True):
-        terms[term.scope[0]].append(coefficient * term)
-    alike = defaultdict(list)
-    for variable in permutation:
-        if variable.index in terms:
-            alike[tuple(tabulator.values(Sum(*terms[variable.index]), variable).tolist())].append(variable.index)
-    absent = sum(variable.index not in terms for variable in permutation)
-    for shares, cancelled in alike.items():
-        if 2 * len(cancelled) >= len(permutation) and len(cancelled) > absent:
-            common, gone = Sum(*terms[cancelled[0]]), set(cancelled)
-            kept = [term for index, own in terms.items() if index not in gone for term in own]
-            taken = [-1 * _of(common, each) for each in permutation if each.index not in gone]
-            yield Comparison(comparison.relation, Sum(*kept, *taken), Constant(-form.constant - sum(shares)))
+def _add_shortened(layout: Layout, place: int, largest: int, permutations: Iterable[list[Variable]]) -> None:
+    """The sum without each share that at least half of a permutation has."""
+    _, group, start, stop, _, low, high, *_ = layout.constraints[place]
+    parts = {each[0]: each for each in layout.parts[start:stop] if not is_cancelled(layout, each)}
+    for permutation in permutations:
+        if largest * 2 * len(permutation) >= 2**BITS:
+            continue
+        domain, indexes = permutation[0].domain, [variable.index for variable in permutation]
+        shares = {index: parts[index][1:] for index in indexes if index in parts}
+        amounts = {share: _amounts(layout, share, domain) for share in set(shares.values())}
+        alike = defaultdict(list)
+        for index, share in shares.items():
+            alike[amounts[share]].append(index)
+        for gone in alike.values():
+            if 2 * len(gone) >= len(indexes) and len(gone) > len(indexes) - len(shares):
+                common, kept = shares[gone[0]], dict(parts)
+                taken = _amounts(layout, common, range(len(domain)))
+                constant = sum(taken)
+                for index in gone:
+                    del kept[index]
+                    if shares[index] != common:  # a coefficient counts from the first value, and a table does not
+                        constant += _amounts(layout, shares[index], range(1))[0] - taken[0]
+                for index in set(indexes).difference(gone):
+                    kept[index] = index, *_difference(layout, shares.get(index), common, taken)
+                kept = kept or {0: (0, *cancelled_share(layout, layout.sizes[0]))}  # it is tested with the first
+                add_parts(layout, group, sorted(kept), sorted(kept.values()), low - constant, high - constant)
 
 
-def _of(term: Expression, variable: Variable) -> Expression:
-    """A term of one variable, as a term of another with the same domain."""
-    return variable if isinstance(term, Variable) else term.with_operands(_of(each, variable) for each in term.operands)
+def _amounts(layout: Layout, share: Share, values: Sequence[int]) -> tuple[int, ...]:
+    """At each position, where a coefficient multiplies these values."""
+    coefficient, data, _, _ = share
+    return tuple(map(coefficient.__mul__, values) if coefficient else layout.numbers[data : data + len(values)])
+
+
+def _difference(layout: Layout, own: Share | None, common: Share, taken: tuple[int, ...]) -> Share:
+    if common[0] and (not own or own[0]):
+        return (own[0] if own else 0) - common[0], 0, NONE, NONE
+    amounts = _amounts(layout, own, range(len(taken))) if own else (0,) * len(taken)
+    return layout.once((amounts, taken), lambda: stored_share(layout, list(map(sub, amounts, taken))))

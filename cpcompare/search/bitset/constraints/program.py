@@ -1,9 +1,8 @@
 """Expressions as postfix programs, evaluated on intervals: exactly where every variable has one value."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
-
-import numpy as np
 
 from cpcompare.model.constraints import AllDifferent, Predicate, Regular, Table
 from cpcompare.model.expressions import (
@@ -25,7 +24,7 @@ from cpcompare.model.expressions import (
     Variable,
 )
 from cpcompare.model.kinds import UnknownKind
-from cpcompare.search.bitset.constraints.layout import Layout
+from cpcompare.search.bitset.layout import Layout
 from cpcompare.search.bitset.state import NONE, State
 from cpcompare.search.bounding import Share
 from cpcompare.search.native.jit import inline, kernel
@@ -53,8 +52,10 @@ class Op(IntEnum):
     GREATEST = 14
     EQUAL = 15
     AT_MOST = 16
+    WEIGHTED = 17  # push the total of that many terms, which follow as a variable and a coefficient each
 
 
+ONE = Constant(1)
 FEW_TERMS = 16  # `element` pushes all its terms, so more constants than this go in a list
 FOLDS = {
     Sum: Op.ADD,
@@ -66,6 +67,14 @@ FOLDS = {
     And: Op.LEAST,
     Or: Op.GREATEST,
 }
+TESTS = {  # whether the sides change places, and the instructions that follow them
+    Relation.EQ.test: (False, [Op.EQUAL, 0]),
+    Relation.NE.test: (False, [Op.EQUAL, 0, Op.NOT, 0]),
+    Relation.LE.test: (False, [Op.AT_MOST, 0]),
+    Relation.GT.test: (False, [Op.AT_MOST, 0, Op.NOT, 0]),
+    Relation.GE.test: (True, [Op.AT_MOST, 0]),
+    Relation.LT.test: (True, [Op.AT_MOST, 0, Op.NOT, 0]),
+}
 
 
 def add_program(layout: Layout, expression: Expression) -> int:
@@ -75,18 +84,22 @@ def add_program(layout: Layout, expression: Expression) -> int:
 
 
 def _code(layout: Layout, expression: Expression) -> list[int]:
+    if type(expression) is Variable:  # `match` is several times slower, so the commonest kinds come before it
+        layout.store_values(expression)
+        return [Op.VALUE, expression.index]
+    if type(expression) is Constant:
+        return [Op.NUMBER, int(expression.value)]
+    if type(expression) is Comparison:
+        (left, right), (is_swapped, test) = expression.operands, TESTS[expression.relation.test]
+        return _code(layout, right if is_swapped else left) + _code(layout, left if is_swapped else right) + test
+    if type(expression) is Sum and len(expression.operands) > 2 and (words := _weighted(layout, expression)):
+        return [Op.WEIGHTED, len(expression.operands), *words]
+    if (fold := FOLDS.get(type(expression))) and expression.operands:
+        code = _code(layout, expression.operands[0])
+        for operand in expression.operands[1:]:
+            code += *_code(layout, operand), fold, 0
+        return code
     match expression:
-        case Variable(index):
-            layout.values[index] = layout.store(expression.domain)
-            return [Op.VALUE, index]
-        case Constant(value):
-            return [Op.NUMBER, int(value)]
-        case Comparison(Relation.EQ, (left, right)):
-            return [*_code(layout, left), *_code(layout, right), Op.EQUAL, 0]
-        case Comparison(Relation.LE, (left, right)) | Comparison(Relation.GE, (right, left)):
-            return [*_code(layout, left), *_code(layout, right), Op.AT_MOST, 0]
-        case Comparison(relation, sides):
-            return [*_code(layout, Comparison(relation.opposite, *sides)), Op.NOT, 0]
         case Not((operand,)) | Absolute((operand,)):
             return [*_code(layout, operand), Op.NOT if isinstance(expression, Not) else Op.ABSOLUTE, 0]
         case Element((pick, *terms)) if len(terms) > FEW_TERMS and all(isinstance(term, Constant) for term in terms):
@@ -103,27 +116,33 @@ def _code(layout: Layout, expression: Expression) -> list[int]:
             return _code(layout, spelled_out(listing(expression)))
         case Predicate():
             entry = [word for variable in expression.operands for word in _next_digit(variable)]
-            return [Op.NUMBER, 0, *entry, *_look_up(layout, np.frombuffer(expression.truth, np.uint8))]
+            return [Op.NUMBER, 0, *entry, *_look_up(layout, expression.truth)]
         case Regular():
             return _walk(layout, expression)
         case And(()) | Or(()) | Sum(()):
             return [Op.NUMBER, int(isinstance(expression, And))]
-    if type(expression) not in FOLDS:
-        raise UnknownKind(expression)
-    first, *others = expression.operands
-    code = _code(layout, first)
-    for operand in others:
-        code += [*_code(layout, operand), FOLDS[type(expression)], 0]
-    return code
+    raise UnknownKind(expression)
+
+
+def _weighted(layout: Layout, total: Sum) -> list[int]:
+    """Empty unless every term is a variable, or a constant times a variable."""
+    words: list[int] = []
+    for term in total.operands:
+        factor, variable = term.operands if type(term) is Product else (ONE, term)
+        if type(factor) is not Constant or type(variable) is not Variable:
+            return []
+        layout.store_values(variable)
+        words += variable.index, int(factor.value)
+    return words
 
 
 def _next_digit(variable: Variable) -> list[int]:
     return [Op.NUMBER, len(variable.domain), Op.MULTIPLY, 0, Op.POSITION, variable.index, Op.ADD, 0]
 
 
-def _look_up(layout: Layout, entries: Any) -> list[int]:
-    extremes = [np.min(entries, initial=0), np.max(entries, initial=0)]
-    return [Op.LOOK_UP, layout.store(np.concatenate([extremes, entries])) + 2]
+def _look_up(layout: Layout, entries: Sequence[Any]) -> list[int]:
+    extremes = [min(0, min(entries, default=0)), max(0, max(entries, default=0))]
+    return [Op.LOOK_UP, layout.store([*extremes, *entries]) + 2]
 
 
 def _walk(layout: Layout, regular: Regular) -> list[int]:
@@ -159,6 +178,17 @@ def _combined(op: int, a: int, b: int, c: int, d: int) -> tuple[int, int]:
     return -max(-a, b), max(-a, b)
 
 
+@inline
+def _weighted_total(s: State, start: int, terms: int) -> tuple[int, int]:
+    low = high = 0
+    for at in range(start, start + 2 * terms, 2):
+        variable, coefficient = s.variables[s.numbers[at]], s.numbers[at + 1]
+        first, last = s.numbers[variable.values + variable.low], s.numbers[variable.values + variable.high]
+        low += min(coefficient * first, coefficient * last)
+        high += max(coefficient * first, coefficient * last)
+    return low, high
+
+
 @kernel
 def evaluate(s: State, program: int) -> tuple[int, int]:
     """The least and the greatest value of a program, with each variable between its `low` and `high` positions."""
@@ -176,6 +206,11 @@ def evaluate(s: State, program: int) -> tuple[int, int]:
                 low, high = variable.low, variable.high
                 if op == Op.VALUE:
                     low, high = s.numbers[variable.values + low], s.numbers[variable.values + high]
+        elif op == Op.WEIGHTED:
+            stack[top], stack[top + 1] = low, high
+            top += 2
+            low, high = _weighted_total(s, program, argument)
+            program += 2 * argument
         elif op == Op.NOT:
             low, high = 1 - high, 1 - low
         elif op == Op.ABSOLUTE:

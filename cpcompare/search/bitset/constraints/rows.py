@@ -6,14 +6,14 @@ The rows' cells, as positions or NONE for a wildcard, are at `low`. All the doma
 """
 
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
 from cpcompare.model.constraints import ANY, Table
-from cpcompare.search.bitset.constraints.layout import Layout, packed
 from cpcompare.search.bitset.domains import domain, ends, keep
+from cpcompare.search.bitset.layout import Layout, part_of
 from cpcompare.search.bitset.state import NONE, Constraint, Kind, State
+from cpcompare.search.bitset.tables import packed
 from cpcompare.search.native.bits import ALL, bit, lowest, without_lowest
 from cpcompare.search.native.jit import inline, kernel
 from cpcompare.transform.forms import listing
@@ -28,19 +28,21 @@ def add_rows(layout: Layout, group: int, table: Table) -> bool:
     if len(table.scope) < len(columns) or sum(sizes) * len(table.rows) > MOST_BITS:
         return False
 
-    def laid_out() -> tuple[Any, Any]:
+    def laid_out() -> tuple[int, int, int]:
         places = [{ANY: NONE} | {value: at for at, value in enumerate(column.domain)} for column in columns]
         rows = [list(map(dict.__getitem__, places, row)) for row in listing(table).rows]
         cells = np.array(rows, np.int64).reshape(-1, len(columns))
         holders = [(cells[:, at] == np.arange(size)[:, None]) | (cells[:, at] == NONE) for at, size in enumerate(sizes)]
-        return cells.ravel(), packed(np.concatenate([np.ones((1, len(cells)), np.bool_), *holders]))
+        every_row = np.ones((1, len(cells)), np.bool_)
+        bitsets = packed(np.concatenate([every_row, *holders]))
+        return layout.store(cells.tobytes()), layout.store(bitsets), -(-len(cells) // 64) or 1
 
-    cells, bitsets = layout.once((table.rows, *(column.domain for column in columns)), laid_out, by_value=True)
-    words = len(bitsets) // (1 + sum(sizes))  # the first bitset holds every row
+    scope = [column.index for column in columns]
+    cells, bitsets, words = layout.once(layout.likeness(table, scope), laid_out)
     marks = list(accumulate((size // 64 + 1 for size in sizes), initial=0))
     firsts = accumulate(sizes, initial=1)
-    parts = [(column.index, first * words, mark) for column, first, mark in zip(columns, firsts, marks, strict=False)]
-    layout.add(Kind.ROWS, group, parts, layout.store(bitsets), layout.store(cells), marks[-1], words)
+    parts = [part_of(index, first * words, mark) for index, first, mark in zip(scope, firsts, marks, strict=False)]
+    layout.add(Kind.ROWS, group, sorted(scope), parts, bitsets, cells, marks[-1], words)
     layout.reserve(marks[-1] + 2 * len(columns))
     return True
 

@@ -5,12 +5,8 @@ clauses and scalar products. Memory holds, from the word `data`, the total of th
 and then `words` words with a bit for each of those.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
-from operator import mul
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple, TypeAlias
 
 from cpcompare.model.bounds import magnitude
 from cpcompare.model.expressions import (
@@ -23,8 +19,9 @@ from cpcompare.model.expressions import (
     Sum,
     Variable,
 )
-from cpcompare.search.bitset.constraints.layout import Fields, Layout
-from cpcompare.search.bitset.domains import can_write, domain, ends, is_empty, keep, write
+from cpcompare.search.bitset import tables
+from cpcompare.search.bitset.domains import can_write, domain, ends, is_empty, keep, size, write
+from cpcompare.search.bitset.layout import BITS, Fields, Layout
 from cpcompare.search.bitset.state import MONOTONE, NONE, Constraint, Kind, Part, State
 from cpcompare.search.native.bits import ALL, bit, down, lowest, mirrored, quotient, span, up, without_lowest
 from cpcompare.search.native.jit import inline, kernel
@@ -32,7 +29,11 @@ from cpcompare.transform.basic import is_interval
 from cpcompare.transform.forms import Linear, linear_constraint
 
 FAR = 2**62 - 1  # beyond every total
-RANGES = {Relation.EQ: (0, 0), Relation.LE: (-FAR, 0), Relation.GE: (0, FAR)}
+AT_MOST, AT_LEAST = Relation.LE, Relation.GE
+
+Share: TypeAlias = tuple[int, ...]
+"""The fields of a part, but for its variable."""
+Weighted: TypeAlias = list[tuple[int, Any]]
 
 
 class Total(NamedTuple):
@@ -40,83 +41,97 @@ class Total(NamedTuple):
     low: int
     high: int
 
-    @property
-    def magnitude(self) -> int:
-        """No partial total is larger. Conditions are tabulated exactly, so the numbers in them do not count."""
-        sizes = [1 if isinstance(term, Condition) else magnitude(term) for term in self.form.terms]
-        return abs(self.form.constant) + sum(map(mul, map(abs, self.form.coefficients), sizes))
+    def fits(self, layout: Layout) -> bool:
+        """Whether its terms can be parts."""
+        for term in self.form.terms:
+            if len(scope := term.scope) != 1 and (len(scope) != 2 or max(map(layout.sizes.__getitem__, scope)) > 64):
+                return False
+        return True
 
-    def fits(self, variables: Sequence[Variable]) -> bool:
-        pairs = [term.scope for term in self.form.terms if len(term.scope) != 1]
-        return all(len(pair) == 2 and all(len(variables[index].domain) <= 64 for index in pair) for pair in pairs)
+    @property
+    def is_small(self) -> bool:
+        """No partial total can reach 2^BITS. Conditions are tabulated exactly, so the numbers in them do not count."""
+        largest = abs(self.form.constant)
+        for coefficient, term in zip(self.form.coefficients, self.form.terms, strict=True):
+            largest += abs(coefficient) * (1 if isinstance(term, Condition) else magnitude(term))
+        return not largest >> BITS
 
 
 def as_total(condition: Expression) -> Total | None:
-    found = linear_constraint(condition)
-    return Total(found.form, *RANGES[found.relation]) if found and condition.scope else None
+    if not (condition.scope and (found := linear_constraint(condition))):
+        return None
+    form, relation = found
+    return Total(form, -FAR if relation is AT_MOST else 0, FAR if relation is AT_LEAST else 0)
 
 
-def add_sum(layout: Layout, group: int, total: Total, scope: Sequence[int], variables: Sequence[Variable]) -> None:
-    pairs, singles = defaultdict(list), total.form
-    if not singles.is_separable:
-        singles = Linear([], [], total.form.constant)
-        for coefficient, term in zip(total.form.coefficients, total.form.terms, strict=True):
-            if len(term.scope) == 2:
-                pairs[term.scope].append((coefficient, term))
-            else:
-                singles.coefficients.append(coefficient)
-                singles.terms.append(term)
-    parts, constant = parts_of(layout, singles, scope, variables)
-    for (one, other), terms in pairs.items():
-        data, _ = _stored_shares(layout, terms, [variables[one], variables[other]])
-        parts.append((one, 0, data, other, NONE))
+def add_sum(layout: Layout, group: int, total: Total, scope: Sequence[int]) -> None:
+    parts, constant = parts_of(layout, total.form, scope)
+    add_parts(layout, group, scope, parts, total.low - constant, total.high - constant)
+
+
+def add_parts(layout: Layout, group: int, scope: Sequence[int], parts: list[Fields], low: int, high: int) -> None:
     words = -(-len(parts) // 64)
-    kind = Kind.PAIRED_SUM if pairs else Kind.SUM
-    layout.add(kind, group, parts, layout.allot(1 + words), total.low - constant, total.high - constant, words)
+    kind = Kind.SUM if len(parts) == len(scope) else Kind.PAIRED_SUM
+    layout.add(kind, group, scope, parts, layout.allot(1 + words), low, high, words)
     layout.reserve(3 * len(parts))
 
 
-def _stored_shares(layout: Layout, terms: list[tuple[int, Expression]], variables: list[Variable]) -> tuple[int, int]:
-    """The `data` and the `shape` of a part."""
-    scaled = [term if coefficient == 1 else Product(Constant(coefficient), term) for coefficient, term in terms]
-    shares: Any = layout.tabulator.table(scaled[0] if len(scaled) == 1 else Sum(*scaled), variables)
-    return layout.once(shares, lambda: (layout.store(shares.ravel()), _shape_of(shares)))
-
-
-def _shape_of(shares: Any) -> int:
-    if shares.ndim > 1 or len(shares) < 3:
-        return NONE
-    usual = shares[0] if shares[0] == shares[1] else shares[2]
-    if len(odd := np.flatnonzero(shares != usual)) == 1:
-        return int(odd[0])
-    return MONOTONE if (shares[:-1] <= shares[1:]).all() or (shares[:-1] >= shares[1:]).all() else NONE
-
-
-def parts_of(
-    layout: Layout, form: Linear, scope: Sequence[int], variables: Sequence[Variable]
-) -> tuple[list[Fields], int]:
-    """A part for each variable of the scope, and the constant that is left over."""
-    by_variable: dict[int, list[tuple[int, Any]]] = {index: [] for index in scope}
+def parts_of(layout: Layout, form: Linear, scope: Sequence[int]) -> tuple[list[Fields], int]:
+    """A part for each variable of the scope, then for each pair that has terms; and the constant that is left over."""
+    by_scope: dict[tuple[int, ...], Weighted] = {(index,): [] for index in scope}
     for weighted in zip(form.coefficients, form.terms, strict=True):
-        by_variable[weighted[1].scope[0]].append(weighted)
-    parts, constant = list[Fields](), form.constant
-    tested, data, shape = None, 0, NONE  # a long count tests one variable after another in the same way
-    for index, terms in by_variable.items():
-        variable = variables[index]
+        by_scope.setdefault(weighted[1].scope, []).append(weighted)
+    parts: list[Fields] = []
+    constant = form.constant
+    share: Share = ()
+    tested = None  # a long count tests one variable after another in the same way
+    for own, terms in by_scope.items():
+        domain = layout.variables[own[0]].domain
         coefficient, term = terms[0] if len(terms) == 1 else (0, None)
-        if type(term) is Comparison and term.size == 3 and type(term.operands[1]) is Constant:
-            if (test := (coefficient, variable.domain, term.relation, term.operands[1].value)) != tested:
-                tested, (data, shape) = test, _stored_shares(layout, terms, [variable])
-            parts.append((index, 0, data, NONE, shape))
-        elif type(term) is Variable and variable.domain and is_interval(variable.domain):
-            parts.append((index, coefficient, 0, NONE, NONE))
-            constant += coefficient * variable.domain[0]
+        if type(term) is Variable and domain and is_interval(domain):
+            parts.append((own[0], coefficient, 0, NONE, NONE))
+            constant += coefficient * domain[0]
+        elif type(term) is Comparison and term.size == 3 and type(term.operands[1]) is Constant:
+            if (test := (coefficient, domain, term.relation, term.operands[1].value)) != tested:
+                tested, share = test, _tabulated_share(layout, terms, own)
+            parts.append(own + share)
+        elif len(own) == 2:
+            _, data, _, shape = _tabulated_share(layout, terms, own)
+            parts.append((own[0], 0, data, own[1], shape))
         elif terms:
-            own_data, own_shape = _stored_shares(layout, terms, [variable])
-            parts.append((index, 0, own_data, NONE, own_shape))
-        else:  # it cancelled out, and its values may be too large to tabulate
-            parts.append((index, 0, layout.store([0] * len(variable.domain)), NONE, MONOTONE))
+            parts.append(own + _tabulated_share(layout, terms, own))
+        else:
+            parts.append(own + cancelled_share(layout, len(domain)))
     return parts, constant
+
+
+def cancelled_share(layout: Layout, length: int) -> Share:
+    """Of a variable that has no term, and whose values may be too large to tabulate."""
+    return layout.once(length, lambda: (0, layout.store(bytes(8 * length)), NONE, MONOTONE))
+
+
+def is_cancelled(layout: Layout, part: Fields) -> bool:
+    return part[4] == MONOTONE and part[1:] == cancelled_share(layout, layout.sizes[part[0]])
+
+
+def _tabulated_share(layout: Layout, terms: Weighted, scope: Sequence[int]) -> Share:
+    scaled = [term if coefficient == 1 else Product(Constant(coefficient), term) for coefficient, term in terms]
+    total, width = Sum(*scaled) if scaled[1:] else scaled[0], layout.sizes[scope[1]] if scope[1:] else 0
+    return layout.once(
+        layout.likeness(total, scope), lambda: stored_share(layout, tables.values(layout, total, scope), width)
+    )
+
+
+def stored_share(layout: Layout, amounts: list[int], partner_size: int = 0) -> Share:
+    shape = NONE
+    if len(amounts) > 1:
+        usual = amounts[0] if amounts[0] == amounts[1] else amounts[-1]
+        if amounts.count(usual) == len(amounts) - 1:
+            odd = amounts.index(min(amounts) + max(amounts) - usual)
+            shape = 64 * (odd // partner_size) + odd % partner_size if partner_size else odd
+        elif not partner_size and sorted(amounts) in (amounts, amounts[::-1]):
+            shape = MONOTONE
+    return 0, layout.store(amounts), NONE, shape
 
 
 @inline
@@ -125,16 +140,31 @@ def share_at(s: State, part: Part, position: int) -> int:
 
 
 @inline
+def _odd_and_usual(s: State, part: Part) -> tuple[int, int]:
+    """The least and the most of a part in which one share differs from all the rest."""
+    if part.partner == NONE:
+        values, place = domain(s, part.variable, part.shape >> 6), part.shape
+        odds, others = values & bit(place), values & ~bit(place)
+        if s.variables[part.variable].words > 1 and not others:
+            others = size(s, part.variable) - (odds != 0)
+    else:
+        values, partners, own = domain(s, part.variable, 0), domain(s, part.partner, 0), part.shape >> 6
+        odds = down(values, own) & down(partners, part.shape) & 1
+        others = values & ~bit(own) | partners & ~bit(part.shape)
+        place = own * s.variables[part.partner].size + (part.shape & 63)
+    odd, usual = s.numbers[part.data + place], s.numbers[part.data + (place == 0)]
+    one, other = odd if odds else usual, usual if others else odd
+    return min(one, other), max(one, other)
+
+
+@inline
 def _least_and_most(s: State, part: Part) -> tuple[int, int]:
     if part.coefficient or part.shape == MONOTONE:
         first, last = ends(s, part.variable)
         first, last = share_at(s, part, first), share_at(s, part, last)
         return min(first, last), max(first, last)
-    if part.shape != NONE:  # if the odd one is left between the ends, they both have the usual share
-        first, last = ends(s, part.variable)
-        odd = part.shape if domain(s, part.variable, part.shape >> 6) & bit(part.shape) else first
-        first, last, odd = s.numbers[part.data + first], s.numbers[part.data + last], s.numbers[part.data + odd]
-        return min(first, last, odd), max(first, last, odd)
+    if part.shape != NONE:
+        return _odd_and_usual(s, part)
     least, most = FAR, -FAR
     if part.partner != NONE:
         untried = domain(s, part.variable, 0)

@@ -2,25 +2,27 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import combinations
 
 from cpcompare.model.constraints import AllDifferent, Predicate, Regular, Table
 from cpcompare.model.expressions import And, Comparison, Constant, Expression, Not, Or, Relation, Variable
 from cpcompare.model.problem import Problem
+from cpcompare.search.bitset import tables
 from cpcompare.search.bitset.constraints.bound import Bound
 from cpcompare.search.bitset.constraints.cases import by_cases
 from cpcompare.search.bitset.constraints.chains import implied_by_chains
+from cpcompare.search.bitset.constraints.claims import add_claims
 from cpcompare.search.bitset.constraints.diagram import add_listing, add_regular
 from cpcompare.search.bitset.constraints.differences import Differences, add_differences, as_differences
 from cpcompare.search.bitset.constraints.distinct import add_distinct
 from cpcompare.search.bitset.constraints.formula import add_formula
-from cpcompare.search.bitset.constraints.layout import BITS, Layout
-from cpcompare.search.bitset.constraints.links import add_case, add_claims, add_pair
+from cpcompare.search.bitset.constraints.links import add_case, add_pair
 from cpcompare.search.bitset.constraints.lookup import add_lookup
-from cpcompare.search.bitset.constraints.permutations import implied_by_permutations
+from cpcompare.search.bitset.constraints.permutations import add_implied_by_permutations
 from cpcompare.search.bitset.constraints.rows import add_rows
 from cpcompare.search.bitset.constraints.sums import add_sum, as_total
+from cpcompare.search.bitset.layout import BITS, Layout
 from cpcompare.search.bitset.state import Kind, Prune
 from cpcompare.search.bounding import groups_with_bound
 from cpcompare.search.integers import refuse_large_numbers
@@ -33,6 +35,8 @@ WIDEST_TABULATED_SUM = 8  # variables; with more, a lookup walks more combinatio
 ALWAYS_TABULATED = 2**12
 MOST_SEPARATE_CASES = 256  # values of a variable, past which the tables of `(x != value) | ...` share their memory
 TABULATION_BUDGET = 2**27  # combinations in all, after which only the smallest constraints are
+LONGEST_REPEATED = 256  # terms; a longer constraint is seldom like another
+MAY_BE_LISTED = Regular, Table, Not
 
 
 class Translation:
@@ -41,21 +45,22 @@ class Translation:
     def __init__(self, problem: Problem, layout: Layout, prune: Prune, late: Collection[str]) -> None:
         self._variables, self._layout = problem.variables, layout
         self._whole = prune is Prune.CHECK  # checking splits no constraint, or it would test parts too early
-        self._on_pairs: dict[int, list[Expression]] = defaultdict(list)
+        self._comparisons: dict[int, list[Expression]] = defaultdict(list)  # of two variables, by group
         self._bundles: list[tuple[set[int], list[Differences]]] = []
-        self._claimed: list[tuple[int, list[Expression]]] = []
+        self._claimed: list[Sequence[Expression]] = []
         self._sums: list[tuple[int, Comparison]] = []
+        self._known: dict[Hashable, int] = {}  # by likeness, the first constraint that was laid out
+        self._bitsets: dict[Hashable, list[int] | None] = {}
         by_group: dict[str, list[Expression]] = {}
         for condition, group in problem.constraints:
             by_group.setdefault(group, []).append(condition)
 
         for number, (group, conditions) in enumerate(by_group.items()):
             self._add_group(number, list(filter(problem.is_definition, conditions)) if group in late else conditions)
-        if prune is not Prune.CHECK:
-            self._add_permuted_sums()
-        if prune is Prune.FORWARD:
+        if prune is not Prune.CHECK and self._sums:
+            add_implied_by_permutations(layout, self._sums, self._claimed)
+        if prune is Prune.FORWARD and self._comparisons:
             self._add_chains()
-        add_claims(layout, self._claimed, self._variables)
         self.early_count = len(layout.constraints)
         self._watch(range(self.early_count))
         groups = groups_with_bound(problem)
@@ -72,58 +77,62 @@ class Translation:
             self.bound = Bound(problem, layout, len(groups) - 1, prune)
 
     def _watch(self, indexes: Iterable[int]) -> None:
+        scopes, watches = self._layout.scopes, self._layout.watches
         for index in indexes:
-            scope = self._layout.scope(self._layout.constraints[index])
-            if self._whole or len(scope) > 1:  # filtering settles a single variable at once
-                for variable in scope:
-                    self._layout.watches[variable].append(index)
+            if self._whole or len(scopes[index]) > 1:  # filtering settles a single variable at once
+                for variable in scopes[index]:
+                    watches[variable].append(index)
 
     def _add_group(self, group: int, conditions: list[Expression]) -> None:
         tests: list[Expression] = []
         self._bundles = []
         for condition in conditions:
             for part in [condition] if self._whole else conjuncts(condition):
-                if isinstance(part, AllDifferent):
+                if type(part) is AllDifferent:
                     tests += self._add_all_different(group, part)
+                elif type(part) is Comparison and not (part.is_plain or self._whole):
+                    tests += by_cases(self._layout, part)
                 else:
-                    tests += [part] if self._whole else by_cases(self._layout, part, self._variables)
+                    tests.append(part)
         for _, bundle in self._bundles:
             add_differences(self._layout, group, bundle)
-        for scope, parts in merge_by_scope(tests).items():
-            # A constraint with no variable is tested with the first.
-            variables = [self._variables[index] for index in scope or (0,)]
-            self._on_pairs[group] += parts if len(scope) == 2 else ()
-            if len(scope) > 2 or not self._add_tabulated(group, And(*parts) if parts[1:] else parts[0], variables):
+        for own, parts in merge_by_scope(tests).items():
+            scope = own or (0,)  # a constraint with no variable is tested with the first
+            if len(scope) > 2 or not self._add_tabulated(group, And(*parts) if parts[1:] else parts[0], scope):
                 for part in parts:
-                    self._add(group, part, variables)
-
-    def _add_permuted_sums(self) -> None:
-        all_different = (terms for _, terms in self._claimed)
-        for group, implied in list(implied_by_permutations(self._sums, all_different, self._layout.tabulator)):
-            self._add(group, implied, [self._variables[index] for index in implied.scope or (0,)])
+                    self._add(group, part, scope)
+            for part in parts if len(scope) == 2 else ():
+                if type(part) is Comparison:
+                    self._comparisons[group].append(part)
 
     def _add_chains(self) -> None:
         layout = self._layout
-        sums = (layout.scope(constraint) for constraint in layout.constraints if constraint[0] == Kind.SUM)
-        summed = {variable for scope in sums if len(scope) > 2 for variable in scope}
-        for group, conditions in self._on_pairs.items() if summed else ():
+        summed: set[int] = set()
+        for constraint, scope in zip(layout.constraints, layout.scopes, strict=True):
+            if len(scope) > 2 and constraint[0] == Kind.SUM:
+                summed.update(scope)
+        for group, conditions in self._comparisons.items() if summed else ():
             for implied in implied_by_chains(conditions, summed, self._variables):
-                self._add_tabulated(group, implied, [self._variables[index] for index in implied.scope])
+                self._add_tabulated(group, implied, implied.scope)
+
+    def _add_claims(self, group: int, terms: Sequence[Expression]) -> None:
+        add_claims(self._layout, group, terms)
+        self._claimed.append(terms)
 
     def _add_all_different(self, group: int, condition: AllDifferent) -> list[Expression]:
         """Returns the pairs of terms that are left to be tested as ordinary constraints."""
         terms = condition.operands
         if len(terms) < 2:
             return []
-        if len(condition.scope) == len(terms) and all(isinstance(term, Variable) for term in terms):
-            self._claimed.append((group, list(terms)))
+        if len({term.index for term in terms if type(term) is Variable}) == len(terms):
+            self._add_claims(group, terms)
             return []
         refuse_large_numbers([condition], BITS)
         constants = [term for term in terms if not term.scope]
         if all(len(term.scope) < 2 for term in terms):
             varying = [term for term in terms if term.scope]
             if len(varying) > 1:
-                self._claimed.append((group, varying))
+                self._add_claims(group, varying)
             pairs = [pair for alike in merge_by_scope(terms).values() for pair in combinations(alike, 2)]
             pairs += [(term, constant) for term in varying for constant in constants]
         elif differences := as_differences(terms, self._variables):
@@ -131,40 +140,50 @@ class Translation:
                 self._bundles.append((set(condition.scope), []))
             self._bundles[-1][1].append(differences)
             pairs = []
-        elif add_distinct(self._layout, group, terms, self._variables):
+        elif add_distinct(self._layout, group, terms):
             pairs = list(combinations(constants, 2))
         else:
             return list(pairwise(condition))
         return [Comparison(Relation.NE, *pair) for pair in pairs]
 
-    def _add(self, group: int, condition: Expression, variables: list[Variable]) -> None:
-        if self._add_listed(group, condition, variables):
+    def _add(self, group: int, condition: Expression, scope: Sequence[int]) -> None:
+        """A constraint that is like an earlier one is a copy of it, with other variables."""
+        layout, place = self._layout, len(self._layout.constraints)
+        likeness = layout.likeness(condition, scope) if condition.size < LONGEST_REPEATED else None
+        if (first := self._known.get(likeness)) is not None:
+            layout.repeat(first, group, scope)
+        else:
+            self._add_new(group, condition, scope)
+            if likeness and place < len(layout.constraints) and layout.constraints[place][0] != Kind.FORMULA:
+                self._known[likeness] = place
+        if type(condition) is Comparison and len(scope) > 2 and layout.constraints[place][0] == Kind.SUM:
+            self._sums.append((place, condition))
+
+    def _add_new(self, group: int, condition: Expression, scope: Sequence[int]) -> None:
+        if isinstance(condition, MAY_BE_LISTED) and self._add_listed(group, condition, scope):
             return
         total = as_total(condition)
-        if total and not (total.fits(self._variables) and total.magnitude < 2**BITS):
+        if total and not (total.fits(self._layout) and total.is_small):
             total = None
-        has_simple_terms = total and total.form.is_separable
-        suits_a_sum = total and (has_simple_terms or len(variables) > WIDEST_TABULATED_SUM)
-        if not suits_a_sum and self._add_tabulated(group, condition, variables):
+        suits_a_sum = total and (len(scope) > WIDEST_TABULATED_SUM or total.form.is_separable)
+        if not suits_a_sum and self._add_tabulated(group, condition, scope):
             return
         if total:
-            add_sum(self._layout, group, total, condition.scope, self._variables)
-            if isinstance(condition, Comparison) and len(variables) > 2 and has_simple_terms:
-                self._sums.append((group, condition))
+            add_sum(self._layout, group, total, scope)
         else:
             refuse_large_numbers([condition], BITS)
             add_formula(self._layout, group, condition)
 
-    def _add_listed(self, group: int, condition: Expression, variables: list[Variable]) -> bool:
+    def _add_listed(self, group: int, condition: Expression, scope: Sequence[int]) -> bool:
         match condition:
-            case Regular() if len(variables) == len(condition.operands):
+            case Regular() if len(scope) == len(condition.operands):
                 add_regular(self._layout, group, condition)
                 return True
             case (Table() as table) | Not((Table() as table,)) if table.operands:
                 is_allowed = table is condition
-                assignments = math.prod(len(each.domain) for each in variables)
+                assignments = math.prod(map(self._layout.sizes.__getitem__, scope))
                 is_sparse = assignments > max(ALWAYS_TABULATED, 16 * len(table.rows))
-                if not (is_allowed and is_sparse) and self._add_tabulated(group, condition, variables):
+                if not (is_allowed and is_sparse) and self._add_tabulated(group, condition, scope):
                     return True
                 if is_allowed and add_rows(self._layout, group, table):
                     return True
@@ -174,20 +193,21 @@ class Translation:
                     return True
         return False
 
-    def _add_tabulated(self, group: int, condition: Expression, variables: list[Variable]) -> bool:
-        sizes = [len(variable.domain) for variable in variables]
-        is_listed = isinstance(condition.operands[0] if isinstance(condition, Not) else condition, Table | Predicate)
-        largest = LARGEST_LISTED if is_listed else LARGEST_PAIR if len(sizes) == 2 else LARGEST_LOOKUP
-        if math.prod(sizes) > largest or len(sizes) > 32 or (len(sizes) != 2 and max(sizes) > 64):
-            return False
-        tabulator = self._layout.tabulator
-        if len(sizes) == 2 and tabulator.evaluations < TABULATION_BUDGET and self._add_case(group, condition):
+    def _add_tabulated(self, group: int, condition: Expression, scope: Sequence[int]) -> bool:
+        layout, is_pair = self._layout, len(scope) == 2
+        budget = TABULATION_BUDGET - layout.tabulator.evaluations
+        if is_pair and type(condition) is Or and budget > 0 and self._add_case(group, condition):
             return True
-        truths = tabulator.table(condition, variables, max(ALWAYS_TABULATED, TABULATION_BUDGET - tabulator.evaluations))
-        if truths is None:
+        if (likeness := layout.likeness(condition, scope)) not in self._bitsets:
+            can_be = _can_be_tabulated(condition, [layout.sizes[index] for index in scope])
+            budget = max(ALWAYS_TABULATED, budget)
+            self._bitsets[likeness] = tables.store_bitsets(layout, condition, scope, budget) if can_be else None
+        if not (stored := self._bitsets[likeness]):
             return False
-        add = add_pair if len(sizes) == 2 else add_lookup
-        add(self._layout, group, [variable.index for variable in variables], truths)
+        if is_pair:
+            add_pair(layout, group, scope, *stored)
+        else:
+            add_lookup(layout, group, scope, *stored)
         return True
 
     def _add_case(self, group: int, condition: Expression) -> bool:
@@ -195,6 +215,7 @@ class Translation:
             case Or((Comparison(Relation.NE, (Variable() as wide, Constant(value))), then)) if (
                 len(wide.domain) > MOST_SEPARATE_CASES
                 and wide.index not in then.scope
+                and len(wide.domain) * self._layout.sizes[then.scope[0]] <= LARGEST_PAIR
                 and (position := wide.position_of(value)) is not None
             ):
                 tabulator, other = self._layout.tabulator, self._variables[then.scope[0]]
@@ -202,3 +223,9 @@ class Translation:
                 tabulator.evaluations += add_case(self._layout, group, wide.index, position, other.index, allowed)
                 return True
         return False
+
+
+def _can_be_tabulated(condition: Expression, sizes: list[int]) -> bool:
+    is_listed = type(condition.operands[0] if type(condition) is Not else condition) in (Table, Predicate)
+    largest = LARGEST_LISTED if is_listed else LARGEST_PAIR if len(sizes) == 2 else LARGEST_LOOKUP
+    return math.prod(sizes) <= largest and len(sizes) <= 32 and (len(sizes) == 2 or max(sizes) <= 64)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 
 from cpcompare.search.bitset.cache.counting import count_below
-from cpcompare.search.bitset.constraints.links import fill_supports
+from cpcompare.search.bitset.constraints.links import complete_links
 from cpcompare.search.bitset.counting import Counting
 from cpcompare.search.bitset.engine import Engine
 from cpcompare.search.bitset.hooks import Hook
@@ -21,7 +21,7 @@ SAMPLING_S = 2.0
 def entries(cache: bool, symmetry: bool, shortcuts: bool) -> list[Hook]:
     """The compiled functions that a search with these options calls."""
     for_symmetry = [weigh_solution, skip_later_values, count_classes] * (symmetry or shortcuts)
-    return [search, fill_supports, *[count_below] * (cache or shortcuts), *for_symmetry, *[count_rows] * shortcuts]
+    return [search, complete_links, *[count_below] * (cache or shortcuts), *for_symmetry, *[count_rows] * shortcuts]
 
 
 def count_and_sample(counting: Counting, tally: Tally, threads: int) -> Callable[[], None]:

@@ -93,9 +93,8 @@ def tail_counting(prepared: Prepared) -> Counting | None:
     layout, size = prepared.layout, prepared.size
     if prepared.problem.helpers or layout.linked:
         return None
-    sums = [index for index, constraint in enumerate(layout.constraints) if len(layout.scope(constraint)) > 1]
-    constraints = [layout.constraints[index] for index in sums]
-    if not all(each[0] == Kind.SUM and 2 * len(layout.scope(each)) >= size for each in constraints):
+    sums = [index for index, scope in enumerate(layout.scopes) if len(scope) > 1]
+    if not all(layout.constraints[index][0] == Kind.SUM and 2 * len(layout.scopes[index]) >= size for index in sums):
         return None
     positions = _positions_at_the_root(prepared)
     sizes = [len(each) for each in positions if len(each) > 1]
@@ -159,10 +158,10 @@ class TailCounting(Counting):
         layout = self.prepared.layout
         _, _, start, stop, *_ = layout.constraints[index]
         parts = {variable: (coefficient, data) for variable, coefficient, data, *_ in layout.parts[start:stop]}
-        totals = np.zeros(1, np.int64)
+        totals, numbers = np.zeros(1, np.int64), np.asarray(layout.numbers)
         for variable, positions in enumerate(map(np.array, self._positions), self._depth):
             coefficient, data = parts.get(variable, (0, None))
-            shares = coefficient * positions if coefficient or data is None else self.prepared.numbers[data + positions]
+            shares = coefficient * positions if coefficient or data is None else numbers[data + positions]
             totals = np.add.outer(totals, shares).ravel()
         return totals
 
