@@ -53,7 +53,7 @@ CYCLES = {
     "of an equation": lambda x, y, z: [x + z == y, y < x],
     "of multiples": lambda x, y, z: [2 * x + z == 2 * y, z == 1],
     "of a maximum": lambda x, y, z: [maximum([x, z]) < y, y < x],
-    "of a lookup": lambda x, y, z: [element([x, x + 1, y - 1], z) == y, y < x],
+    "of a lookup": lambda x, y, z: [element([x, x + 1, x + 2], z) == y, z == 0, y < x],
     "of a product": lambda x, y, z: [x * z == y, z == 1, y < x],
 }
 
