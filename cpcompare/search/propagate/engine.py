@@ -64,7 +64,7 @@ class Engine:
             depths=size + 2,
         )
         if self.relaxation:
-            self.relaxation.kernel = kernel
+            self.relaxation.kernel, self.lns.guided = kernel, self.relaxation.neighbourhood
         if settings.branch is Branch.VALUES:  # the levels below only complete a solution
             kernel.search.deepest_node = size
         if "on_node" in self._hooks:

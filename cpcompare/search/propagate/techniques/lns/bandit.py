@@ -16,6 +16,10 @@ class Bandit(Generic[Arm]):
         self._random = random
         self._records = {arm: [0.0, 0.0, 0.0] for arm in arms}  # rewards, effort and uses
 
+    def add(self, arm: Arm) -> None:
+        """Unless it has it."""
+        self._records.setdefault(arm, [0.0, 0.0, 0.0])
+
     def choose(self) -> Arm:
         records = self._records
         if unused := [arm for arm, (_, _, uses) in records.items() if not uses]:

@@ -16,7 +16,7 @@ from cpcompare.search.propagate.state import ENDLESS, NONE
 from cpcompare.search.propagate.techniques.figures import Figures
 from cpcompare.search.propagate.techniques.incumbent import Incumbent
 from cpcompare.search.propagate.techniques.lns.layout import Layout
-from cpcompare.search.propagate.techniques.lns.neighbourhoods import Neighbourhoods
+from cpcompare.search.propagate.techniques.lns.neighbourhoods import Neighbourhood, Neighbourhoods
 from cpcompare.search.propagate.techniques.lns.pools import always, pools_for
 from cpcompare.search.propagate.techniques.lns.precedences import Schedule
 from cpcompare.search.propagate.techniques.lns.subproblem import Subproblem
@@ -35,6 +35,7 @@ class Lns:
         self.network = _copied(translation.network) if is_on else None
         self.periods, self.figures, self.seed = Periods(is_on, PAUSES), Figures(), settings.seed % ENDLESS
         self.plug_in: Callable[[np.random.Generator, Words, int, Words], Words] | None = None  # the only neighbourhood
+        self.guided: Callable[[], Neighbourhood | None] = lambda: None  # by the relaxation, once that tells something
         self.kernel: Kernel | None = None
         self._walk: Walk | None = None
 
@@ -50,6 +51,8 @@ class Lns:
         s, found = self.kernel.s, incumbent.count
         started, removals, failures = s.effort, s.removals, s.failures
         walk.follow(incumbent.values)
+        if not self.plug_in and (guided := self.guided()):
+            walk.add(guided)
         ends_at = started + self.periods.begin(main.s.effort, s.effort)
         while s.effort < ends_at and not main.s.stop:
             self.figures.calls += 1

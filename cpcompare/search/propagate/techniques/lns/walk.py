@@ -66,6 +66,10 @@ class Walk:
         self._stand_at(values)
         self._acceptance = Acceptance(self._value)
 
+    def add(self, neighbourhood: Neighbourhood) -> None:
+        for bandit in self._neighbourhoods.values():
+            bandit.add(neighbourhood)
+
     def follow(self, values: Words) -> None:
         """Go to the incumbent, if another search has found it."""
         if value_of_view(self._view, values) > self._acceptance.best:
