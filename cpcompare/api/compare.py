@@ -131,6 +131,8 @@ def carry_out(study: Study, scheduler: str | None, command: str | None, kind: ty
         else:
             pool = ClusterPool(scheduler, specs, store.last_machine if store else None, progress.say)
         stack.callback(pool.close)
+        if isinstance(pool, LocalPool) and not (store and store.last_machine):  # a store may hold every run
+            pool.start_early([spec for spec in specs if study.solvers or spec.name in DEFAULT_SOLVERS])
         runner = Runner(study, specs, pool, store, progress)
 
         def finished(partial: bool = True) -> AnyComparison:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Protocol
 
-from cpcompare.execution.cores import Cores
+from cpcompare.execution.cores import Cores, physical_cores
 from cpcompare.execution.environment import Environment, environments, host_name
 from cpcompare.execution.inputs import Hashes
 from cpcompare.execution.job import Job
@@ -62,6 +62,11 @@ class LocalPool:
     @property
     def width(self) -> int:
         return len(self._all)
+
+    def start_early(self, specs: list[SolverSpec]) -> None:
+        """On the cores that building a model leaves idle, unless a solver may be charged for the time of that."""
+        if self.width == 1 and not any(spec.solver.reads for spec in specs):
+            self._all[0].start_early(specs, most=len(physical_cores()) - 1)
 
     @contextmanager
     def take(self) -> Iterator[Workers]:

@@ -52,6 +52,7 @@ class Workers(AbstractContextManager["Workers"]):
         self._loaded: dict[str, dict[str, Loaded]] = {}
         self._lasting_inputs: defaultdict[str, dict[Input, Stamp]] = defaultdict(dict)
         self._watches: dict[tuple[Path, ...], FolderWatch] = {}
+        self._started_early: list[SolverSpec] = []
         self.hasher = Hasher()
         self._is_cancelled = False
 
@@ -68,17 +69,26 @@ class Workers(AbstractContextManager["Workers"]):
         """The one method that another thread may call. Whatever waits for a worker then raises Cancelled."""
         self._is_cancelled = True
 
+    def start_early(self, specs: Iterable[SolverSpec], most: int) -> None:
+        """Begin to load the first few, while the caller builds a model. The next `prepare` waits for them."""
+        firsts: dict[str, SolverSpec] = {}
+        for spec in specs:
+            if spec.is_self_contained and len(firsts) < most:
+                firsts.setdefault(spec.name, spec)
+        self._started_early = [spec for spec in firsts.values() if self._start_loading(spec)]
+
     def prepare(self, specs: Iterable[SolverSpec]) -> None:
         """Load different solvers side by side, and wait for all: no run may be timed beside an import.
 
         The variants of a built-in solver would all compile the same code, so one goes first and fills the cache.
         """
-        waiting = list(specs)
+        early, self._started_early = self._started_early, []
+        waiting = [*early, *specs]
         cold = {spec.name for spec in waiting if spec.is_built_in}
         while waiting:
             one_of_each = {each.name if each.name in cold else _key(each): each for each in reversed(waiting)}.values()
             cold = set()
-            for spec in [each for each in one_of_each if self._start_loading(each)]:
+            for spec in [each for each in one_of_each if each in early or self._start_loading(each)]:
                 self._finish_loading(spec)
             waiting = [each for each in waiting if each not in one_of_each]
 

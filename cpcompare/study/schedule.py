@@ -39,7 +39,7 @@ def schedule(results: list[Result], study: Study) -> Iterator[list[Step]]:
             if len(result.timed) == repeat < study.repeats_of(result) and not result.failure:
                 yield [Step(result, TIMED, _timed_job(result))]
             if _needs_audit(result) and not result.failure:
-                if _leaves_room(result, len(results)):
+                if not study.show and _leaves_room(result, len(results)):  # a figure that is shown may be a time
                     harmless.append(result)
                 else:
                     yield [_audit(result)]

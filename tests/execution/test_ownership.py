@@ -283,6 +283,22 @@ def test_audits_run_side_by_side_and_nothing_runs_beside_a_timed_run(monkeypatch
     assert (judged.verdict, judged.compared, judged.count) == ("verified", "sets", 10)
 
 
+@on_two_cores
+def test_a_solver_loads_while_the_model_is_built_and_has_loaded_before_any_run(monkeypatch):
+    def build():
+        log.append("built")
+        return Model()
+
+    def logged(name):
+        usual = getattr(workers.Workers, name)
+        monkeypatch.setattr(workers.Workers, name, lambda *given: (made := usual(*given), made and log.append(name))[0])
+
+    log = []
+    logged("_start_loading"), logged("_await_loaded"), logged("run")
+    compare(build, ["backtrack"])
+    assert log == ["_start_loading", "built", "_await_loaded", "run", "run"]
+
+
 def test_a_start_is_not_charged_the_time_that_other_work_took_from_it(monkeypatch):
     def await_loaded(self, process, stamps, usual=workers.Workers._await_loaded):
         process.waited_s += 1000
