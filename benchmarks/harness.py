@@ -44,5 +44,5 @@ def figures() -> Iterator[Figure]:
         yield Figure(f"start-up of {solver}, against cp-sat", ours / theirs, at_most=1, detail=versus(ours, theirs))
     for solver in DEFAULT_SOLVERS:
         yield Figure(f"added to a warm run of {solver}", added_to_a_run(solver), at_most=0.03, shown_as=seconds)
-    for word, budget in [("--help", 0.3), ("list", 0.3), ("run", 15)]:
+    for word, budget in [("--help", 0.3), ("list", 0.3), ("run", 4)]:
         yield Figure(f"cpcompare {word}", *race(command(word), rounds=3), at_most=budget, shown_as=seconds)

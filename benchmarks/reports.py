@@ -53,5 +53,5 @@ def figures() -> Iterator[Figure]:
         model.write_text(MODEL)
         fill(large, model, seeds=1000, repeats=1)
         assert query(large, "SELECT count(*) FROM entries") == [(10_000,)]
-        yield from written("a report of 10,000 rows", large, 15)
+        yield from written("a report of 10,000 rows", large, 4)
         yield from in_a_browser(large.with_suffix(".html"))
