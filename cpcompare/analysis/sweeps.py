@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
+from operator import attrgetter
 from typing import Any
 
 from cpcompare.analysis.optimisation import best_known, relative_gap, value_of
@@ -139,7 +140,7 @@ def _typical(results: list[Result], gaps: list[float]) -> Typical:
         solved=len(solved),
         satisfiable=sum(result.found > 0 for result in solved),
         unverified=sum(result.is_unverified for result in solved),
-        conditions=list(dict.fromkeys(result.conditions for result in solved)),
+        conditions=list(starmap(Conditions, dict.fromkeys(map(attrgetter(*Conditions._fields), solved)))),
         time_s=_median_of(len(results), times),
         nodes=_median_of(len(results), [result.nodes for result in solved if result.nodes is not None]),
         spread_s=(min(times), max(times)) if times else None,

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import starmap
 
 from cpcompare.analysis.seeds import OverSeeds
 from cpcompare.execution.run import Run
@@ -19,19 +20,25 @@ class Treatment:
 
 def treatments(merged: list[JudgedInstance]) -> list[Treatment]:
     """Of the contestants for which anything was changed. One that only lacks a technique would repeat another's."""
-    found: dict[str, Treatment] = {}
-    for result in (result for instance in merged for result in instance.results):
-        if isinstance(result.spec, AblatedSpec):
-            continue
-        own = result.seeds if isinstance(result, OverSeeds) else [result]
-        if runs := [run for each in own for run in each.timed[:1] if _was_treated(run)]:
-            treatment = found.setdefault(result.contestant, Treatment(result.contestant))
-            treatment.decomposed.update({kind for run in runs for kind in run.decomposed})
-            treatment.not_followed.update({part for run in runs for part in run.not_followed})
-            for name, value in (pair for run in runs for pair in run.figures.get("library_settings", {}).items()):
-                treatment.library_settings[name].add(value)
-    return [each for each in found.values() if each.decomposed or each.not_followed or each.library_settings]
+    found: dict[str, list[list[Run]]] = defaultdict(list)
+    for instance in merged:
+        for result in instance.results:
+            own = result.seeds if isinstance(result, OverSeeds) else (result,)
+            runs = [each.timed[0] for each in own if each.timed and _was_treated(each.timed[0])]
+            if runs and not isinstance(result.spec, AblatedSpec):
+                found[result.contestant].append(runs)
+    return list(starmap(_treatment, found.items()))
+
+
+def _treatment(contestant: str, by_instance: list[list[Run]]) -> Treatment:
+    treatment = Treatment(contestant)
+    for runs in by_instance:
+        treatment.decomposed.update({kind for run in runs for kind in run.decomposed})
+        treatment.not_followed.update({part for run in runs for part in run.not_followed})
+        for name, value in (pair for run in runs for pair in run.figures.get("library_settings", {}).items()):
+            treatment.library_settings[name].add(value)
+    return treatment
 
 
 def _was_treated(run: Run) -> bool:
-    return bool(run.decomposed or run.not_followed) or "library_settings" in run.figures
+    return bool(run.decomposed or run.not_followed or run.figures.get("library_settings"))

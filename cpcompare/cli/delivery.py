@@ -52,6 +52,7 @@ class _Delivery:
         self._result, self._options = result, options
         self._saved: list[Path] = []
         self._is_whole = True
+        self._itself = self  # a cycle, so that the command ends without freeing a large result record by record
 
     def make(self) -> bool:
         """Whether every part arrived. The files go first, since printing can wait for ever on its reader."""

@@ -20,7 +20,7 @@ from cpcompare.solvers.spec import SolverSpec
 
 Value = TypeVar("Value")
 
-_INVALID, _JOBS = attrgetter("invalid"), attrgetter("jobs")
+_INVALID, _CHECKED, _JOBS = attrgetter("invalid"), attrgetter("checked"), attrgetter("jobs")
 _CHECKER, _PROOF_FAULT = attrgetter("checker"), attrgetter("proof_fault")
 _USED_EXTRA_THREADS, _WAS_DISTURBED = attrgetter("used_extra_threads"), attrgetter("was_disturbed")
 _MEASURES = attrgetter("build_s", "solve_s", "cpu_s", "peak_mb")
@@ -277,7 +277,7 @@ class Result:
 
     @property
     def has_checked_solution(self) -> bool:
-        return any(run.checked and not run.invalid for run in self.own_runs)
+        return not all(map(_INVALID, filter(_CHECKED, self.own_runs)))
 
     @property
     def is_contradicted(self) -> bool:
@@ -313,8 +313,7 @@ class Result:
     def _what_was_cut_short(self) -> str | None:
         if (audits := self.audits) and not audits[0].is_complete and self.goal is Goal.COUNT:
             return f"its audit run was cut short ({audits[0].status}), so only its count was compared"
-        stopped = [run for run in self.experiments if not run.is_complete]
-        if not stopped:
+        if not (stopped := self.experiments and [run for run in self.experiments if not run.is_complete]):
             return None
         return "; ".join(f"its run for {run.kind} was cut short ({run.message or run.status})" for run in stopped)
 

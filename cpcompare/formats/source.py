@@ -66,6 +66,7 @@ class Instance:
     source_check: SourceCheck | None = field(default=None, repr=False, compare=False)
     built: Model | None = field(default=None, repr=False, compare=False)
     original: Callable[[], Original] | None = field(default=None, repr=False, compare=False)
+    _pickled: bytes | None = field(default=None, init=False, repr=False, compare=False)
 
     @property
     def label(self) -> str:
@@ -85,19 +86,23 @@ class Instance:
         return self.is_known_satisfiable or bool(self.known_count) or self.known_optimum is not None
 
     def has_known_answer(self, goal: Goal) -> bool:
+        if self.known_count is None and self.known_optimum is None and not self.is_known_satisfiable:
+            return False
         if goal is Goal.OPTIMUM:
             return self.known_count == 0 or self.known_optimum is not None
-        return self.known_count is not None or (goal is Goal.FIRST and self.has_known_solution)
+        return self.known_count is not None or goal is Goal.FIRST
 
     @property
     def model(self) -> Model:
         assert self.built is not None, "only an instance with runs to make is asked for its model"
         return self.built
 
-    @cached_property
+    @property
     def pickled_model(self) -> bytes:
-        with no_garbage_collection():
-            return pickle.dumps(self.model)
+        if self._pickled is None:
+            with no_garbage_collection():
+                self._pickled = pickle.dumps(self.model)
+        return self._pickled
 
     def original_for(self, formats: Collection[Format]) -> Original | None:
         """Its own files, for a solver that reads these formats."""
@@ -113,7 +118,7 @@ class Instance:
     def release(self) -> None:
         """A study keeps every instance, and has no room for every model."""
         self.built = self.source_check = self.original = None
-        vars(self).pop("pickled_model", None)
+        self._pickled = None
 
 
 @dataclass(eq=False)
@@ -182,49 +187,35 @@ class Source:
 
     def instance(self, params: dict[str, Any], time_limit: float = math.inf) -> Instance:
         """If a compiler needs more time than the limit, the instance is `unread`."""
-        source_hash = self.hash
-        with running(self.path, label(self.name, params), self._resolved):
-            described = partial(
-                Instance,
-                name=self.name,
-                params=params,
-                path=str(self._resolved) if self.is_file else None,
-                data=[str(file.resolve()) for file in self.data],
-                compiler=self.compiler() if self.compiler else None,
-            )
-            started, work_before_s = time.perf_counter(), work_s()
+        instance = Instance(name=self.name, params=params, source_hash=self.hash)
+        instance.path = str(self._resolved) if self.is_file else None
+        instance.data = [str(file.resolve()) for file in self.data]
+        with running(self.path, instance.label, self._resolved):
+            instance.compiler = self.compiler() if self.compiler else None
             try:
-                reading = self.read(time_limit, **params) if self.read else _converted(self.build(**params))
+                reading, instance.model_s = self._timed_reading(params, time_limit)
             except TooSlow as late:
-                unread_hash = digest(f"{source_hash} {params}".encode())
-                return described(
-                    source_hash=source_hash,
-                    model_hash=unread_hash,
-                    sense=late.sense,
-                    model_s=time_limit,
-                    unread=str(late),
-                )
-            model, model_s = reading.model, reading.seconds or time.perf_counter() - started
-            if self.is_instance_file:  # every run may be charged this one reading, so no wait may lengthen it
-                model_s = min(model_s, work_s() - work_before_s)
-            known_count = self._known(self.known_count, "known_count", params)
-            known_optimum = self._known(self.known_optimum, "known_optimum", params)
-            if known_optimum is not None and not model.objective:
+                instance.model_hash = digest(f"{instance.source_hash} {params}".encode())
+                instance.sense, instance.model_s, instance.unread = late.sense, time_limit, str(late)
+                return instance
+            instance.known_count = self._known(self.known_count, "known_count", params)
+            instance.known_optimum = self._known(self.known_optimum, "known_optimum", params)
+            if instance.known_optimum is not None and not reading.model.objective:
                 raise InputError("known_optimum gives a value, but the model has no objective")
-        if source_hash and reading.made_from:
-            source_hash = digest(f"{source_hash} {reading.made_from}".encode())
-        written = reading.original
-        return described(
-            source_hash=source_hash,
-            sense=model.objective.sense if model.objective else None,
-            has_wide_ranges=not can_be_listed(variable.domain for variable in model.declared),
-            known_count=known_count,
-            known_optimum=known_optimum,
-            model_s=model_s,
-            built=model,
-            source_check=reading.check,
-            original=(lambda: written) if written else self.original and partial(self.original, **params),
-        )
+        model, instance.source_check, made_from, written, _ = reading
+        if instance.source_hash and made_from:
+            instance.source_hash = digest(f"{instance.source_hash} {made_from}".encode())
+        instance.built, instance.sense = model, model.objective.sense if model.objective else None
+        instance.has_wide_ranges = not can_be_listed([variable.domain for variable in model.declared])
+        instance.original = (lambda: written) if written else self.original and partial(self.original, **params)
+        return instance
+
+    def _timed_reading(self, params: dict[str, Any], time_limit: float) -> tuple[Reading, float]:
+        """Every run may be charged the one reading of an instance file, so no wait may lengthen that."""
+        started, work_before_s = time.perf_counter(), work_s() if self.is_instance_file else 0
+        reading = self.read(time_limit, **params) if self.read else _converted(self.build(**params))
+        seconds = reading.seconds or time.perf_counter() - started
+        return reading, min(seconds, work_s() - work_before_s) if self.is_instance_file else seconds
 
     def drawing(self, instance: Instance, solution: Sequence[Value]) -> str:
         """The file's own picture of a solution, or else each variable beside its value."""
@@ -271,4 +262,4 @@ def work_s() -> float:
 
 def label(name: str, params: Mapping[str, Any]) -> str:
     """An instance as it is typed on the command line."""
-    return " ".join([name, *(f"{key}={as_text(value)}" for key, value in params.items())])
+    return " ".join([name, *[f"{key}={as_text(value)}" for key, value in params.items()]])

@@ -83,7 +83,7 @@ class Guidance:
     inexpressible: list[str] = field(default_factory=list)  # the names of a file's other annotations
 
     def __bool__(self) -> bool:
-        return bool(self.names)
+        return bool(self.hints or self.search or self.restart or self.inexpressible)
 
     @property
     def names(self) -> list[str]:

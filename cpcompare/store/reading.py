@@ -1,9 +1,10 @@
 """Reads all that a store holds."""
 
 import json
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
@@ -15,6 +16,8 @@ from cpcompare.formats.source import Instance
 from cpcompare.interpreter import lasting_records, remembered
 from cpcompare.store.database import Database
 from cpcompare.store.rows import RUN_COLUMNS, Setup, from_json, instance_from, run_from, setup_from
+
+BATCH = 256  # rows
 
 
 @dataclass(eq=False)
@@ -74,9 +77,11 @@ def _results(sql: Connection) -> list[StoredResult]:
     }
     setups = {row: json.loads(text) for row, text in sql.execute("SELECT id, identity FROM setups")}
     setup_of = cache(lambda setup, asked: setup_from(setups[setup], asked.solvers))
-    rows = sql.execute("SELECT id, identity, details FROM instances").fetchall()
-    halves = zip(rows, from_json([row[1] for row in rows]), from_json([row[2] for row in rows]), strict=True)
-    instances = {row[0]: (row[1], instance_from(identity, details)) for row, identity, details in halves}
+    instances: dict[int, tuple[str, Instance]] = {}
+    for rows in _batches(sql, "SELECT id, identity, details FROM instances"):
+        numbers, identities, details = zip(*rows, strict=True)
+        made = map(instance_from, from_json(identities), from_json(details))
+        instances.update(zip(numbers, zip(identities, made, strict=True), strict=True))
 
     stored = {}
     query = "SELECT id, instance, setup, invocation, witness FROM entries ORDER BY setup, id"
@@ -85,10 +90,15 @@ def _results(sql: Connection) -> list[StoredResult]:
         stored[row] = StoredResult(
             row, *instances[instance], setup_of(setup, asked), asked, witness and json.loads(witness)
         )
-    rows = sql.execute(f"SELECT entry, {RUN_COLUMNS} FROM runs ORDER BY id").fetchall()
-    for row, details in zip(rows, from_json([row[-1] for row in rows]), strict=True):
-        stored[row[0]].runs.append(run_from(row[1:-1], details))
+    for rows in _batches(sql, f"SELECT entry, {RUN_COLUMNS} FROM runs ORDER BY id"):
+        for row, details in zip(rows, from_json([row[-1] for row in rows]), strict=True):
+            stored[row[0]].runs.append(run_from(row[1:-1], details))
     return list(stored.values())
+
+
+def _batches(sql: Connection, query: str) -> Iterator[list[Any]]:
+    """Each reuses the memory of the last, so the records that stay lie close together."""
+    return iter(partial(sql.execute(query).fetchmany, BATCH), [])
 
 
 def _invocation(started: float, command: str | None, environment: Any, protocol: Any) -> Invocation:

@@ -55,8 +55,8 @@ def _as_json_value(value: Any) -> Any:
 as_json = json.JSONEncoder(separators=(",", ":"), default=_as_json_value).encode
 
 
-def from_json(texts: list[str]) -> list[Any]:
-    """A whole column in one call, which is several times quicker than a call a row."""
+def from_json(texts: Sequence[str]) -> list[Any]:
+    """Many cells in one call, which is several times quicker than a call a row."""
     return list(json.loads(f"[{','.join(texts)}]"))
 
 

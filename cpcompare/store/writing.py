@@ -23,6 +23,7 @@ from cpcompare.store.reading import StoredResult, read_results
 from cpcompare.store.rows import RUN_COLUMNS, RUN_PLACE, as_json, instance_details, instance_identity, run_row, setup_of
 
 UNANSWERED = (Status.ERROR, Status.SKIPPED)  # these are tried again, and the new run takes the old one's place
+_INPUTS = attrgetter("inputs")
 
 
 class Store:
@@ -31,7 +32,7 @@ class Store:
         self._database = Database(path, create=True)
         self._lock = threading.Lock()
         self._stored = sorted(read_results(self._database), key=lambda each: each.invocation.started)
-        self._setups: dict[tuple[int, int, Goal, bool, bool], str] = {}
+        self._setups: dict[tuple[str, Goal, bool, bool], str] = {}
         self._revisions: defaultdict[tuple[str, str], list[StoredResult]] = defaultdict(list)  # the latest first
         self._last_identity: tuple[Instance | None, str] = None, ""
         text_of = cache(lambda setup: as_json(setup_of(setup)))
@@ -94,7 +95,7 @@ class Store:
         revisions = self._revisions.get(self._place(result), [])
         for stored in revisions:
             answered = [run for run in stored.runs if run.status not in UNANSWERED]
-            if all(are_unchanged(run.inputs) for run in answered if run.inputs):
+            if all(map(are_unchanged, filter(None, map(_INPUTS, answered)))):
                 result.revision, result.witness = stored.setup.revision, stored.witness
                 result.adopt([run for run in answered if run.kind in kinds], repeats)
                 if result.timed:
@@ -146,10 +147,10 @@ class Store:
         self._database.close()
 
     def _place(self, result: Result) -> tuple[str, str]:
-        """What all the revisions of a result share. Results with one setup share its parts, which outlive the store."""
+        """What all the revisions of a result share. In one invocation, a label decides the solver and its machine."""
         if self._last_identity[0] is not result.instance:  # the results on one instance come together
             self._last_identity = result.instance, instance_identity(result.instance)
-        parts = id(result.spec), id(result.environment), result.goal, result.pays_for_reading, result.is_whole_process
+        parts = result.solver, result.goal, result.pays_for_reading, result.is_whole_process
         if parts not in self._setups:
             self._setups[parts] = as_json(setup_of(result))
         return self._last_identity[1], self._setups[parts]

@@ -49,6 +49,8 @@ class Runner:
         self._study, self._specs, self._pool, self._store, self._progress = study, specs, pool, store, progress
         self.environment = described(pool.environments)
         self._timed_out = TimedOutSizes(study.skip_larger)
+        self._has_programs = any(spec.runs_programs for spec in specs)
+        self._kinds = {spec.label: {TIMED, AUDIT, *(each.name for each in study.experiments(spec))} for spec in specs}
         self._begun: list[list[Result]] = []
         self._unreadable: dict[Source, InputError] = {}
         self._checked_inputs: dict[tuple[str, str], bool] = {}
@@ -104,7 +106,8 @@ class Runner:
                 wait(running)
                 raise
             self._begun.append(results)
-            self.reused += sum(len(runs) for result in results for runs in result.runs.values())
+            for result in results:
+                self.reused += len(result.own_runs) + len(result.experiments)
             if self._are_finished(results):
                 self._close(results)
             else:
@@ -135,7 +138,7 @@ class Runner:
         for instance in instances:
             if self._answers:
                 self._answers.apply(source, instance)
-        if len({(study.goal_of(each), each.sense if not study.goal else None) for each in instances}) > 1:
+        if study.compare and len({(study.goal_of(each), None if study.goal else each.sense) for each in instances}) > 1:
             raise InputError(f"the formulations of {source.name} must all minimise, all maximise or all do neither")
         readers = self._readers(source, instances)
         results = [
@@ -148,7 +151,7 @@ class Runner:
                 limits=self._limits,
                 formulation={study.compare: instance.params[study.compare]} if study.compare else {},
                 pays_for_reading=bool(readers) and spec.label not in readers and _needs_our_reading(spec, instance),
-                is_whole_process=any(each.runs_programs for each in self._specs),
+                is_whole_process=self._has_programs,
                 is_judged_alone=study.separate_answers,
             )
             for instance in instances
@@ -160,8 +163,7 @@ class Runner:
                 result.spec.check(result.goal)
                 self._checked_goals.add((result.solver, result.goal))
             if self._store:
-                kinds = {TIMED, AUDIT, *(experiment.name for experiment in study.experiments(result.spec))}
-                repeats = study.repeats_of(result)
+                kinds, repeats = self._kinds[result.solver], study.repeats_of(result)
                 self._store.recall(result, kinds, repeats, partial(self._are_unchanged, result.spec))
         return results
 

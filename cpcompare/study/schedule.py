@@ -57,13 +57,17 @@ def _leaves_room(result: Result, rivals: int) -> bool:
 
 def _needs_audit(result: Result) -> bool:
     """A timed run's one solution is checked already, so there an audit could add only the nodes."""
-    has_nodes = result.node_kind == "branches" or any(run.nodes is not None for run in result.timed)
-    return not result.audits and (result.goal is Goal.COUNT or not has_nodes)
+    if result.audits or result.goal is Goal.COUNT:
+        return not result.audits
+    return result.node_kind != "branches" and all(run.nodes is None for run in result.timed)
 
 
 def _experiments_due(result: Result, study: Study) -> list[Experiment]:
-    missing = (each for each in study.experiments(result.spec) if each.name not in result.runs)
-    return [each for each in missing if not (each.needs_answer and result.failure)]
+    return [
+        each
+        for each in study.experiments(result.spec)
+        if each.name not in result.runs and not (each.needs_answer and result.failure)
+    ]
 
 
 def _job(result: Result, task: Task, experiment: Experiment | None = None) -> Job:

@@ -14,7 +14,7 @@ class TimedOutSizes:
         self._least: dict[str, float] = {}
 
     def note(self, result: Result) -> None:
-        if (size := self._size(result)) is not None and result.status is Status.TIMEOUT:
+        if self._parameter and (size := self._size(result)) is not None and result.status is Status.TIMEOUT:
             line = self._line(result)
             self._least[line] = min(size, self._least.get(line, math.inf))
 

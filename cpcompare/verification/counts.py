@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
 from typing import TypeVar
 
 from cpcompare.execution.result import Judgement, Result
-from cpcompare.execution.run import Status
 from cpcompare.model.goal import Goal
 from cpcompare.verification.evidence import are_independent, counted_runs, is_confirmed
 
@@ -31,14 +31,14 @@ def judge_counts(results: list[Result]) -> list[str]:
 def _published(results: list[Result], goal: Goal) -> list[int]:
     """The different ones: each formulation may have its own."""
     known = [result.instance for result in results if result.instance.has_known_answer(goal)]
-    counts = (int(each.has_known_solution) if goal is Goal.FIRST else each.known_count or 0 for each in known)
+    counts = [int(each.has_known_solution) if goal is Goal.FIRST else each.known_count or 0 for each in known]
     return list(dict.fromkeys(counts))
 
 
 def _denies_a_known_solution(result: Result) -> bool:
     """Where that a solution exists is all that is known."""
     instance = result.instance
-    return result.count == 0 and instance.has_known_solution and instance.known_count is None
+    return not result.found and result.count == 0 and instance.has_known_solution and instance.known_count is None
 
 
 def _blame(results: list[Result], published: list[int], proved: set[str], goal: Goal) -> list[str]:
@@ -80,10 +80,10 @@ def _blame(results: list[Result], published: list[int], proved: set[str], goal: 
 def _confirm(results: list[Result], published: list[int], proved: set[str]) -> None:
     """Judge the answers that stand, which all agree."""
     standing = [result for result in results if result.stands]
-    is_proved = any(result.model_hash in proved for result in standing)
-    is_verified = published or is_proved or is_confirmed(standing)
+    is_verified = published or is_confirmed(standing) or any(result.model_hash in proved for result in standing)
+    judgement = Judgement.VERIFIED if is_verified else Judgement.UNVERIFIED
     for result in standing:
-        result.judgement = Judgement.VERIFIED if is_verified else Judgement.UNVERIFIED
+        result.judgement = judgement
 
 
 def _uncontradicted(results: list[Result]) -> list[Result]:
@@ -92,12 +92,13 @@ def _uncontradicted(results: list[Result]) -> list[Result]:
 
 def _conflicts(results: list[Result], published: list[int], goal: Goal) -> Iterator[str]:
     runs = [(result, run) for result in results for run in counted_runs(result)]
-    claims = [(result.contestant, run.found) for result, run in runs if run.status is Status.COMPLETE]
-    claims += [claim for result in results for claim in result.recounts]
-    counts = _by_answer(claims + [(KNOWN_ANSWER, count) for count in published])
+    recounts = [claim for result in results for claim in result.recounts]
+    counts = {*[run.found for _, run in runs if run.is_complete], *map(itemgetter(1), recounts), *published}
     if len(counts) > 1:
+        claims = [(result.contestant, run.found) for result, run in runs if run.is_complete] + recounts
+        claims += [(KNOWN_ANSWER, count) for count in published]
         stated = (lambda count: "a solution" if count else "none") if goal is Goal.FIRST else "{:,}".format
-        yield f"the {'answers' if goal is Goal.FIRST else 'counts'} differ: {_listed(counts, stated)}"
+        yield f"the {'answers' if goal is Goal.FIRST else 'counts'} differ: {_listed(_by_answer(claims), stated)}"
     elif counts:
         (count,) = counts
         sets = defaultdict(list)  # formulations have different variables, so only their counts can be compared

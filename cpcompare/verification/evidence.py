@@ -12,6 +12,8 @@ from cpcompare.solvers.programs.engines import engines_named
 
 def counted_runs(result: Result) -> list[Run]:
     """Those whose counts are claims. Where a solver's solutions cannot be read, nobody knows what it counted."""
+    if result.is_complete:  # then no audit has failed
+        return result.own_runs
     is_unread = result.status is Status.UNSUPPORTED or any(run.status in FAILED for run in result.audits)
     return [] if is_unread else result.own_runs
 

@@ -47,7 +47,6 @@ def _judge_together(results: list[Result]) -> JudgedInstance:
     standing = next((result for result in results if result.stands), None)
     agreement = Verdict.VERIFIED if standing and not standing.is_unverified else Verdict.UNVERIFIED
     verdict = Verdict.MISMATCH if disagreements else agreement
-    instances = [result.instance for result in results]
     judged = JudgedInstance(
         model=instance.name,
         params={name: value for name, value in instance.params.items() if name not in results[0].formulation},
@@ -55,14 +54,16 @@ def _judge_together(results: list[Result]) -> JudgedInstance:
         compared=None if verdict is Verdict.UNVERIFIED else _what_was_compared(results, goal),
         goal=goal,
         has_checked_solution=any(result.has_checked_solution for result in results),
-        known_count=next((each.known_count for each in instances if each.known_count is not None), None),
-        known_optimum=next((each.known_optimum for each in instances if each.known_optimum is not None), None),
-        has_known_answer=any(each.has_known_answer(goal) for each in instances),
         model_s=instance.model_s,
         compiler=instance.compiler,
         disagreements=disagreements,
         results=results,
     )
+    for result in reversed(results):  # the first formulation's known answers stand
+        known = result.instance
+        judged.known_count = judged.known_count if known.known_count is None else known.known_count
+        judged.known_optimum = judged.known_optimum if known.known_optimum is None else known.known_optimum
+        judged.has_known_answer |= known.has_known_answer(goal)
     if goal is Goal.OPTIMUM and instance.sense:
         found = best_found(results)
         values = [value for value in (found and found.run.objective, judged.known_optimum) if isinstance(value, int)]
@@ -92,6 +93,5 @@ def _what_was_compared(results: list[Result], goal: Goal) -> Literal["sets", "co
     if goal is not Goal.COUNT:
         return "satisfiability" if goal is Goal.FIRST else "optima"
     finished = [result for result in results if result.is_complete]
-    is_one_set = len({result.model_hash for result in finished}) == 1
-    all_have_sets = is_one_set and all(result.fingerprint for result in finished)
+    all_have_sets = all(each.fingerprint for each in finished) and len({each.model_hash for each in finished}) == 1
     return "sets" if all_have_sets and are_independent(finished) else "counts"
