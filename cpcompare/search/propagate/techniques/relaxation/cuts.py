@@ -15,6 +15,7 @@ from cpcompare.search.propagate.techniques.relaxation.matrix import Ends, Matrix
 from cpcompare.search.propagate.techniques.relaxation.program import Program
 
 FRACTIONAL = 0.01
+SHORT_ROW, LONGEST_CUT = 5, 100  # a cut may have a tenth of the columns besides
 MOST_TRIED, MOST_CELLS = 100, 100_000  # rows of the tableau in one round, and the cells of any one step
 LONGEST_PATH, DIVISORS = 6, 3  # the rows that are added up along shared columns, and the divisors tried for each sum
 SMOOTH = 720_720  # all numbers up to 16 divide it, so that weights which are simple fractions are exact
@@ -95,20 +96,28 @@ class Round:
         starts = self._dice.permutation(np.unique(links.rows[self._fractions[links.columns] > FRACTIONAL]))
         weights = Matrix.picking(starts[: 2 * MOST_TRIED])
         for _ in range(LONGEST_PATH):
-            sizes = weights.by_row(self._equations.lengths[weights.columns])
-            reaches = weights.by_row(abs(weights.factors) * self._program.reaches[weights.columns])
-            weights = weights.at(np.flatnonzero((np.cumsum(sizes) < MOST_CELLS // 8) & (reaches < LARGEST_SUM)))
+            sizes = np.cumsum(weights.by_row(self._equations.lengths[weights.columns]))
+            weights = weights.at(np.flatnonzero((sizes < MOST_CELLS // 8) & (self._reaches(weights) < LARGEST_SUM)))
             sums = self._added(weights)
             inner = sums.only(is_inside[sums.columns])
             tried = self._leading(inner.only(abs(inner.factors) > 1), self._fractions, DIVISORS)
             yield weights.at(tried.rows), sums.at(tried.rows), abs(tried.factors)
             gone = self._leading(inner.only(by_column.lengths[inner.columns] > 1), self._distances, 1)
-            cells = by_column.starts[gone.columns] + self._dice.integers(by_column.lengths[gone.columns])
-            common = np.gcd(gone.factors, by_column.factors[cells])
-            own, other = by_column.factors[cells] // common, -gone.factors // common
-            is_small = abs(own * 1.0) * reaches[gone.rows] < LARGEST_SUM  # and so no weight overflows
-            weights = weights.after(Matrix.picking(gone.rows[is_small], own[is_small]))
-            weights = weights.plus(Matrix.picking(by_column.columns[cells][is_small], other[is_small]))
+            weights = self._cancelling(weights, gone, by_column.at(gone.columns))
+
+    def _cancelling(self, weights: Matrix, gone: Matrix, options: Matrix) -> Matrix:
+        """Given a cell of some of the sums, and the rows that have its column, each gains a short one that is new."""
+        is_new = ~np.isin(gone.rows[options.rows] << 32 | options.columns, weights.rows << 32 | weights.columns)
+        added = self._leading(options.only(is_new), 1 / (SHORT_ROW + self._program.rows.matrix.lengths), 1)
+        paths, factors = gone.rows[added.rows], gone.factors[added.rows]
+        common = np.gcd(factors, added.factors)
+        own, other = added.factors // common, -factors // common
+        is_small = abs(own * 1.0) * self._reaches(weights)[paths] < LARGEST_SUM  # and so no weight overflows
+        scaled = weights.after(Matrix.picking(paths[is_small], own[is_small]))
+        return scaled.plus(Matrix.picking(added.columns[is_small], other[is_small]))
+
+    def _reaches(self, weights: Matrix) -> Reals:
+        return weights.by_row(abs(weights.factors) * self._program.reaches[weights.columns])  # type: ignore[no-any-return]
 
     def _leading(self, matrix: Matrix, scores: Reals, count: int) -> Matrix:
         """So many cells of each row, of those whose columns have high scores."""
@@ -139,7 +148,7 @@ class Round:
     def _best(self, matrix: Matrix, most: Words) -> Words:
         norms, count = matrix.norms + 1e-9, self._count
         distances = (matrix.times(self._values) - most) / norms
-        is_open = (distances > LEAST_DISTANCE) & (matrix.lengths > 0) & (matrix.lengths <= 100 + count // 10)
+        is_open = (distances > LEAST_DISTANCE) & (matrix.lengths > 0) & (matrix.lengths <= LONGEST_CUT + count // 10)
         order = np.argsort(-distances / (10 + matrix.lengths) ** 0.5, kind="stable")
         order = order[is_open[order]][: 2 * MOST_TRIED]
         matrix = matrix.at(order)
