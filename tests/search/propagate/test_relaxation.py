@@ -12,11 +12,15 @@ import cpcompare as cp
 from cpcompare import Model
 from cpcompare.model.expressions import Relation
 from cpcompare.model.goal import Goal
+from cpcompare.search.checking.domains import Fact
+from cpcompare.search.native.records import referent
 from cpcompare.search.propagate.kernel.calls import Budget
 from cpcompare.search.propagate.kernel.literals import ON_VALUE, VALUE_SHIFT
 from cpcompare.search.propagate.kernel.search import Outcome
-from cpcompare.search.propagate.techniques.relaxation import separation, technique
-from cpcompare.search.propagate.techniques.relaxation.terms import WHOLE, variable_of
+from cpcompare.search.propagate.state import FIRST_VARIABLE
+from cpcompare.search.propagate.techniques.relaxation import nodes, separation, technique
+from cpcompare.search.propagate.techniques.relaxation.matrix import Ends, Matrix, Rows
+from cpcompare.search.propagate.techniques.relaxation.rows.terms import WHOLE, variable_of
 from tests.helpers import audit
 from tests.search.propagate.roots import engine_for
 from tests.search.propagate.test_default import PLAIN, answer
@@ -29,7 +33,8 @@ def eager(monkeypatch, request):
     """The root gets its cuts without a pause, and HiGHS solves the nodes of a program that is taken to be large."""
     for name in ("SHORT_PAUSE", "LONG_PAUSE"):
         monkeypatch.setattr(technique, name, 0)
-    monkeypatch.setattr(technique, "SMALL_SIZE", technique.SMALL_SIZE * (request.param == "small"))
+    monkeypatch.setattr(nodes, "LEAST_SAMPLES", 2)
+    monkeypatch.setattr(nodes, "SMALL_SIZE", nodes.SMALL_SIZE * (request.param == "small"))
     monkeypatch.setattr(separation, "MOST_ROUNDS", 3)
     return range(request.param == "small", SEEDS, 2)
 
@@ -216,6 +221,55 @@ def test_a_search_with_the_relaxation_is_the_same_each_time():
     one, other = (audit("propagate", knapsacks_of(40), goal=Goal.OPTIMUM, fingerprint=False) for _ in range(2))
     assert (one.nodes, one.figures["propagations"]) == (other.nodes, other.figures["propagations"])
     assert all(one.figures["by_technique"][name]["calls"] for name in ("lp", "lp_cuts", "lp_branching"))
+
+
+def test_the_main_search_goes_without_rows_that_have_no_weight(monkeypatch):
+    """The ranks have no bearing on the cost, but their rows would take pivots."""
+    monkeypatch.setattr(nodes, "LEAST_SAMPLES", 2)
+    dice, model = random.Random(0), Model()
+    xs, ranks = model.variables("x", 12, range(12)), model.variables("rank", 12, range(100))
+    model.add([cp.all_different(xs), *(rank >= x + other for rank, x, other in zip(ranks, xs, xs[1:], strict=False))])
+    model.add(x + y + z <= 250 for x, y, z in combinations(ranks, 3))
+    model.minimize(sum(cp.element([dice.randrange(1000) for _ in xs], x) for x in xs))
+    engine, _ = at_root(model, search="portfolio", presolve="off")
+    relaxation, kernel = engine.relaxation, engine.kernel
+    relaxation.record.samples, referent(relaxation.record, "uses")[relaxation._program.weighted] = 2, 2
+    with relaxation.guiding(dives=True):
+        whole = referent(relaxation.record, "simplex")
+    lean = referent(relaxation.record, "simplex")
+    assert lean.size - lean.columns <= 25 < whole.size - whole.columns
+    assert kernel.visit_root() is Outcome.AT_ROOT
+
+
+def test_fixed_columns_and_the_rows_that_they_settle_are_left_out():
+    rows = Rows(
+        Matrix.of(2, *np.array([[0, 0, 1, 1, 1], [0, 1, 0, 1, 2], [3, 1, 2, 1, 1]])), Ends(*np.array([[0, 0], [4, 3]]))
+    )
+    (matrix, limits), can_break = rows.within(Ends(*np.array([[1, 0, 0], [1, 1, 1]])))
+    assert (matrix.columns.tolist(), limits.greatest.tolist(), can_break.tolist()) == ([1, 1, 2], [1, 1], [False, True])
+
+
+@pytest.mark.parametrize("family", [assignment, packing, knapsacks])
+def test_what_a_neighbourhood_keeps_holds_in_the_solution(eager, family):
+    kept = 0
+    for seed in eager:
+        solutions, (engine, outcome) = all_solutions(family(seed)), at_root(family(seed))
+        for values in solutions[:3] if outcome is Outcome.AT_ROOT and engine.relaxation.is_solved else ():
+            for fact in map(Fact.of, engine.relaxation.agreement.kept(values, 0.2).tolist()):
+                assert fact.relation.test(values[fact.variable], fact.value), (seed, fact)
+                kept += 1
+    assert kept
+
+
+def test_a_neighbourhood_relaxes_what_the_root_disagrees_with():
+    model = Model()
+    xs = model.variables("x", 40, [0, 1])
+    model.add([sum(xs) <= 20, sum(xs[::2]) <= 15])
+    model.maximize(sum(map(mul, range(1, 41), xs)))
+    engine, _ = at_root(model, presolve="off")
+    variables, values = FIRST_VARIABLE + np.arange(40), np.zeros(engine.kernel.s.size, np.int64)
+    values[variables[[0, *range(20, 39)]]] = 1
+    assert {*variables[[0, 39]]} < {*engine.relaxation.neighbourhood()(variables, 8, values)}
 
 
 def knapsacks_of(size):

@@ -3,12 +3,11 @@
 import numpy as np
 
 from cpcompare.search.native.records import Words
-from cpcompare.search.propagate.kernel.literals import ON_VALUE, VALUE_SHIFT
 from cpcompare.search.propagate.network.network import Truths
-from cpcompare.search.propagate.techniques.relaxation.columns import Columns
 from cpcompare.search.propagate.techniques.relaxation.matrix import Ends, Reals
 from cpcompare.search.propagate.techniques.relaxation.propagator import INTEGRAL
-from cpcompare.search.propagate.techniques.relaxation.terms import at_least, at_most, variable_of
+from cpcompare.search.propagate.techniques.relaxation.rows.columns import Columns
+from cpcompare.search.propagate.techniques.relaxation.rows.terms import bounding
 
 MOST_OFFERED = 8  # as propagation may settle the first
 
@@ -47,7 +46,7 @@ class Branching:
         best = np.lexsort((-scores, self._is_whole[columns]))[:MOST_OFFERED]
         columns, is_up, fractions = columns[best], is_up[best], fractions[best]
         self._offered = columns, is_up.astype(np.int64), np.where(is_up, 1 - fractions, fractions)
-        return self._literals(columns, floors[best].astype(np.int64) + is_up, is_up), False
+        return bounding(self._terms[columns], floors[best].astype(np.int64) + is_up, is_up), False
 
     def _scores(self, columns: Words, fractions: Reals) -> tuple[Reals, Truths]:
         is_opposite = self._is_opposite[columns]
@@ -68,12 +67,4 @@ class Branching:
         columns = np.concatenate([rising, falling])
         is_up = np.arange(len(columns)) < len(rising)
         order = np.argsort(self._is_whole[columns], kind="stable")
-        return self._literals(columns, values[columns], is_up)[order]
-
-    def _literals(self, columns: Words, values: Words, is_up: Truths) -> Words:
-        """That each column is at least its value, or at most."""
-        terms = self._terms[columns]
-        variables, is_whole = variable_of(terms), self._is_whole[columns]
-        values = np.where(is_whole, values, (terms >> VALUE_SHIFT) - ~is_up)
-        bounds = np.where(is_up, at_least(variables, values), at_most(variables, values))
-        return np.where(terms & ON_VALUE, terms | ~is_up, bounds)
+        return bounding(self._terms[columns], values[columns], is_up)[order]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cpcompare.search.native.records import Words
 from cpcompare.search.propagate.network.batches import stretches
+from cpcompare.search.propagate.network.network import Truths
 
 Reals: TypeAlias = NDArray[np.float64]
 
@@ -22,6 +23,9 @@ class Ends(NamedTuple):
     @property
     def magnitudes(self) -> Reals:
         return np.maximum(1.0, np.maximum(-self.least, self.greatest))
+
+    def copy(self) -> "Ends":
+        return Ends(self.least.copy(), self.greatest.copy())
 
     def at(self, places: Any) -> "Ends":
         return Ends(self.least[places], self.greatest[places])
@@ -86,6 +90,9 @@ class Matrix:
         factors = weights.factors[owners] * self.factors[cells]
         return Matrix.of(weights.height, weights.rows[owners], self.columns[cells], factors)
 
+    def least(self, ends: Ends) -> Words:
+        return -self.with_factors(-self.factors).most(ends)
+
     def most(self, ends: Ends) -> Words:
         """That each row can add up to."""
         return self.by_row(np.maximum(*(self.factors * end for end in ends.at(self.columns))))  # type: ignore[no-any-return]
@@ -118,12 +125,20 @@ class Rows(NamedTuple):
 
     @classmethod
     def at_most(cls, matrix: Matrix, most: Words, ends: Ends) -> "Rows":
-        return cls(matrix, Ends(-matrix.with_factors(-matrix.factors).most(ends), most))
+        return cls(matrix, Ends(matrix.least(ends), most))
 
     def reaches(self, ends: Ends) -> Reals:
         """No part of a row's sum, with its limit, has a greater magnitude."""
         magnitudes = abs(self.matrix.factors) * ends.magnitudes[self.matrix.columns]
         return self.matrix.by_row(magnitudes) + self.limits.magnitudes  # type: ignore[no-any-return]
+
+    def within(self, ends: Ends) -> tuple["Rows", Truths]:
+        """Without the columns that are fixed, and whether the others can still break each."""
+        is_fixed = (ends.least == ends.greatest)[self.matrix.columns]
+        matrix, shifts = self.matrix.only(~is_fixed), self.matrix.only(is_fixed).times(ends.least)
+        least, greatest = (limit - shifts for limit in self.limits)
+        can_break = (matrix.least(ends) < least) | (matrix.most(ends) > greatest)
+        return Rows(matrix, Ends(least, greatest)), can_break & (matrix.lengths > 0)
 
     def at(self, rows: Words) -> "Rows":
         return Rows(self.matrix.at(rows), self.limits.at(rows))

@@ -34,16 +34,12 @@ class Program:
     def __init__(self, rows: Rows, ends: Ends, objective: int, sign: int) -> None:
         """The objective is a column, which times the sign is to be as large as possible."""
         Highs.resetGlobalScheduler(True)  # which another use in this thread may have given more threads
-        self._highs, self._objective, self._sign = Highs(), objective, sign
+        self._highs, self.objective, self.sign = Highs(), objective, sign
         for name, value in OPTIONS.items():
             self._highs.setOptionValue(name, value)
         self.ends, self.pool, count = ends, rows, len(ends.least)
-        self._bounds = Ends(ends.least.copy(), ends.greatest.copy())
-        # A bound on the objective that held it back would only hide how good a solution can be.
-        self.box, margin = Ends(*np.array(ends)), 1 + ends.greatest[objective] - ends.least[objective]
-        self.box.least[objective] -= margin
-        self.box.greatest[objective] += margin
-        self._highs.addVars(count, *np.array(self.box, float))
+        self._bounds = ends.copy()
+        self._highs.addVars(count, *np.array(self.box_within(ends), float))
         self._highs.changeColCost(objective, -sign)
         self.values: Reals = np.zeros(count)
         self.weighted, self.duals = zeros(0), np.zeros(0)  # the places in the pool of the rows that have dual values
@@ -55,16 +51,23 @@ class Program:
         is_first = (least == greatest) | matrix.by_row(matrix.columns == objective, np.logical_or)
         self._activate(np.flatnonzero(is_first | (matrix.height <= FEW_ROWS)))
 
+    def box_within(self, bounds: Ends) -> Ends:
+        """A bound on the objective that held it back would only hide how good a solution can be."""
+        box, (least, greatest) = bounds.copy(), self.ends.at(self.objective)
+        margin = 1 + greatest - least
+        box.least[self.objective], box.greatest[self.objective] = least - margin, greatest + margin
+        return box
+
     @property
     def reach(self) -> float:
         """The objective times its sign."""
-        return float(self._sign * self.values[self._objective])
+        return float(self.sign * self.values[self.objective])
 
     @property
     def is_within_ends(self) -> bool:
         """If the objective is not, propagation alone has given it a better bound."""
-        least, greatest = self.ends.at(self._objective)
-        return bool(least - 1 < self.values[self._objective] < greatest + 1)
+        least, greatest = self.ends.at(self.objective)
+        return bool(least - 1 < self.values[self.objective] < greatest + 1)
 
     @property
     def rank(self) -> int:
@@ -112,8 +115,8 @@ class Program:
 
     def _take(self, bounds: Ends) -> None:
         has_changed = (bounds.least != self._bounds.least) | (bounds.greatest != self._bounds.greatest)
-        has_changed[self._objective] = False
-        (least, greatest), self._bounds = bounds.at(changed := has_changed.nonzero()[0]), Ends(*map(np.copy, bounds))
+        has_changed[self.objective] = False
+        (least, greatest), self._bounds = bounds.at(changed := has_changed.nonzero()[0]), bounds.copy()
         self._highs.changeColsBounds(
             len(changed), changed.astype(np.int32), least.astype(float), greatest.astype(float)
         )
@@ -151,7 +154,7 @@ class Program:
         matrix, (least, greatest) = self.pool.at(places)
         norms = matrix.norms
         # A limit that the columns' bounds imply would only add ties.
-        lower = np.where(least > -matrix.with_factors(-matrix.factors).most(self.ends), least / norms, -np.inf)
+        lower = np.where(least > matrix.least(self.ends), least / norms, -np.inf)
         upper = np.where(greatest < matrix.most(self.ends), greatest / norms, np.inf)
         lower, upper = (np.where(least == greatest, least / norms, each) for each in (lower, upper))
         starts, columns = matrix.starts.astype(np.int32), matrix.columns.astype(np.int32)

@@ -26,15 +26,13 @@ from cpcompare.search.propagate.kernel.search import Search
 from cpcompare.search.propagate.kernel.trail import remember, remembered
 from cpcompare.search.propagate.state import NO_REASON, NONE, State, entry
 from cpcompare.search.propagate.techniques.relaxation.certificate import ExactRow
+from cpcompare.search.propagate.techniques.relaxation.rows import terms
 from cpcompare.search.propagate.techniques.relaxation.simplex import optimise, simplex_at
-from cpcompare.search.propagate.techniques.relaxation.terms import is_whole
-from cpcompare.search.propagate.techniques.relaxation.weighting import add_up, choose_weights, weighting_at
+from cpcompare.search.propagate.techniques.relaxation.weighting import add_up, choose_weights, count_uses, weighting_at
 
 INTEGRAL = 1e-5
 COLUMN_EFFORT = 12
-SLOW_SOLVE = 2 * 10**6  # the usual effort past which HiGHS takes over even a small program
-# It earns one part in SHARE of the other effort and, once there is an incumbent, so many runs with each failure.
-SHARE, FAILURE_REWARD, MOST_CREDIT = 32, 16, 3 * 10**7
+FAILURE_REWARD, MOST_CREDIT = 16, 3 * 10**7  # once there is an incumbent, each failure earns it so many runs
 NUMBER, SLACK, SIZE, HEAD = range(4)  # the remembered words of a sum, which its terms follow
 SUM, COEFFICIENT, LEAST = range(3)  # those of a removal
 
@@ -59,11 +57,14 @@ class Relaxed:
     slot: Changing  # of the propagator
     weighting: Changing  # the addresses of two records, which are made anew for each round of cuts
     simplex: Changing  # or 0 if the program is left to HiGHS
-    is_slow: Changing  # that simplex has proved to be
+    is_whole: Changing  # that program is, so its solves are samples
+    samples: Changing
+    uses: Array[int]  # in how many of those each row of the pool has had a weight
 
     root_due: Changing  # the effort from which the root is to be solved again, or to get cuts
     is_solved: Changing  # the root has been
     task: Changing
+    share: Changing  # it earns one part in so many of the other effort
     credit: Changing
     spare_credit: Changing  # for runs that only use the last sum again
     seen_effort: Changing
@@ -73,6 +74,8 @@ class Relaxed:
     terms: Array[int]
     lower: Array[int]
     upper: Array[int]
+    root_lower: Array[int]  # those of its latest run at the root
+    root_upper: Array[int]
     values: Array[float]
     is_optimal: Changing  # they are, for the bounds that were last solved for
     totals: Array[int]  # the sum of these times the columns
@@ -89,6 +92,7 @@ class Relaxed:
     is_integral: Changing  # the values are, and the decisions lead to them
 
 
+_is_whole = inline(terms.is_whole)
 relaxed_at, search_at = reader(Relaxed), reader(Search)
 certifiers: WeakValueDictionary[int, Callable[[], list[tuple[int, ExactRow]]]] = WeakValueDictionary()
 
@@ -103,12 +107,14 @@ def _read_bounds(s: State, r: Relaxed) -> bool:
         if term & ON_VALUE:
             is_possible = presence(s, variable_of(term), value_of(term))
             least, greatest = is_possible & (least == greatest), is_possible
-        elif not is_whole(term):
+        elif not _is_whole(term):
             least, greatest = int(least >= value_of(term)), int(greatest >= value_of(term))
         if least != r.lower[column] or greatest != r.upper[column]:
             has_room = (total > 0 and least < r.lower[column]) or (total < 0 and greatest > r.upper[column])
             is_optimal &= least - INTEGRAL < value < greatest + INTEGRAL and not has_room
             r.lower[column], r.upper[column] = least, greatest
+        if not s.depth:
+            r.root_lower[column], r.root_upper[column] = least, greatest
     return is_optimal
 
 
@@ -123,7 +129,7 @@ def _term(r: Relaxed, column: int) -> tuple[int, int, int]:
 def _raising(r: Relaxed, column: int, value: int) -> int:
     """The literal that takes what a coefficient multiplies to this value."""
     term, is_negated = r.terms[column], r.totals[column] < 0
-    return reaches(term & VIEW | is_negated, value) if is_whole(term) else negation(term) if is_negated else term
+    return reaches(term & VIEW | is_negated, value) if _is_whole(term) else negation(term) if is_negated else term
 
 
 @kernel
@@ -135,7 +141,7 @@ def _remember_sum(s: State, r: Relaxed, slack: int) -> int:
     s.effort += COLUMN_EFFORT * r.count // 2
     for column in range(r.count):
         coefficient, least, _ = _term(r, column)
-        is_bound, literal = is_whole(r.terms[column]), _raising(r, column, least)
+        is_bound, literal = _is_whole(r.terms[column]), _raising(r, column, least)
         if coefficient and (is_bound or least == (r.totals[column] > 0)) and not holds_at_root(s, literal):
             if literal & ON_VALUE and is_fixed(s, variable_of(literal)):  # one literal says it all
                 literal = equal(variable_of(literal), s.low[2 * variable_of(literal)])
@@ -175,7 +181,7 @@ def _prune(s: State, r: Relaxed) -> bool:
         if coefficient * rise > slack:
             literal = negation(_raising(r, column, least + quotient(slack, coefficient) + 1))
             if not enforce(
-                s, literal, _detail(s, kept, coefficient if is_whole(r.terms[column]) else -coefficient, least)
+                s, literal, _detail(s, kept, coefficient if _is_whole(r.terms[column]) else -coefficient, least)
             ):
                 return False
     return True
@@ -216,15 +222,15 @@ def allowed_effort(r: Relaxed) -> int:
 @inline
 def _solve_small(s: State, r: Relaxed) -> None:
     p = simplex_at(r.simplex)
-    for column in range(r.count):
+    for column in range(p.columns):
         if column != p.objective:
-            p.lower[column], p.upper[column] = r.lower[column], r.upper[column]
+            p.lower[column], p.upper[column] = r.lower[p.sources[column]], r.upper[p.sources[column]]
     r.is_optimal = optimise(p, weighting_at(r.weighting), least_reach(s, r), allowed_effort(r))
     for column in range(r.count):
-        r.values[column] = p.values[column]
+        r.values[column] = min(max(r.values[column], float(r.lower[column])), float(r.upper[column]))
+    for column in range(p.columns):
+        r.values[p.sources[column]] = p.values[column]
     s.effort += p.effort
-    if r.usual_effort > SLOW_SOLVE:
-        r.is_slow, r.simplex = 1, 0
 
 
 @inline
@@ -232,7 +238,7 @@ def _suggest_values(s: State, r: Relaxed) -> None:
     """For the periods that take saved values. Before there is an incumbent, phase saving finds one sooner."""
     for column in range(r.count):
         term, value = r.terms[column], r.values[column]
-        if is_whole(term):
+        if _is_whole(term):
             s.domains[variable_of(term)].saved = r.lower[column] + int(value - r.lower[column] + 0.5)
         elif value >= 0.5 or (not term & ON_VALUE and s.domains[variable_of(term)].saved >= value_of(term)):
             s.domains[variable_of(term)].saved = value_of(term) - (value < 0.5)
@@ -240,6 +246,8 @@ def _suggest_values(s: State, r: Relaxed) -> None:
 
 @kernel
 def _solve(s: State, r: Relaxed) -> None:
+    if r.simplex and simplex_at(r.simplex).is_slow:
+        r.simplex, r.is_whole = 0, 1
     if r.task == Task.SOLVE and r.simplex:
         _solve_small(s, r)
     else:
@@ -247,6 +255,9 @@ def _solve(s: State, r: Relaxed) -> None:
     for column in range(r.count):
         r.totals[column] = 0
     choose_weights(weighting_at(r.weighting))
+    if r.is_whole and r.task == Task.SOLVE:
+        r.samples += 1
+        count_uses(weighting_at(r.weighting), r.uses)
     r.bound, effort = add_up(weighting_at(r.weighting), r.totals)
     r.sums, s.effort = r.sums + 1, s.effort + effort
     if r.is_optimal and s.saves_values and search_at(r.search).cutoff != TRUE:
@@ -292,15 +303,27 @@ def _decide(s: State, r: Relaxed, first: int) -> bool:
     return True
 
 
+@inline
+def _is_assuming(s: State, own: Search) -> bool:
+    """Whether the next decision will be an assumption."""
+    place = s.levels[s.depth].assumed if own.assumption_count else own.assumption_count
+    while place < own.assumption_count and holds(s, own.assumptions[place]):
+        place += 1
+    return place < own.assumption_count
+
+
 @entry
 def relax(s: State, r: Relaxed) -> int:
     """A filter. It lets the propagator run once at a node, if the credit allows."""
-    earned, r.seen_effort = (s.effort - r.seen_effort) // SHARE, s.effort
+    earned, r.seen_effort = (s.effort - r.seen_effort) // r.share, s.effort
     r.credit, r.spare_credit = min(r.credit + earned, MOST_CREDIT), min(r.spare_credit + earned // 4, MOST_CREDIT)
     if s.effort - MOST_CREDIT * (s.depth > 0) >= r.root_due:  # a search may never come back to the root
         if not r.count and not call(r.build, s, 0, 0):
             return 1
         r.task = Task.STRENGTHEN.value
+    elif r.guided and s.depth and _is_assuming(s, search_at(r.search)):
+        search_at(r.search).first_decision, r.taken_at, r.is_integral = TRUE, NONE, 0
+        return 1
     elif r.is_solved and (r.guided or r.credit >= 0):
         r.task = Task.SOLVE.value
     elif r.is_solved and r.spare_credit >= 0:

@@ -9,11 +9,11 @@ from cpcompare.search.propagate.settings import Settings
 from cpcompare.search.propagate.state import ENDLESS
 from cpcompare.search.propagate.techniques.figures import Figures
 from cpcompare.search.propagate.techniques.relaxation.certificate import ExactRow, Rounding
-from cpcompare.search.propagate.techniques.relaxation.columns import Columns
-from cpcompare.search.propagate.techniques.relaxation.constraints import Constraints
 from cpcompare.search.propagate.techniques.relaxation.cuts import FRACTIONAL, Round, Rounded
 from cpcompare.search.propagate.techniques.relaxation.matrix import Ends, Matrix, Rows
 from cpcompare.search.propagate.techniques.relaxation.program import Program
+from cpcompare.search.propagate.techniques.relaxation.rows.columns import Columns
+from cpcompare.search.propagate.techniques.relaxation.rows.constraints import Constraints
 from cpcompare.search.propagate.techniques.relaxation.subtours import Subtours
 
 MOST_ROUNDS = 100
@@ -28,7 +28,6 @@ class Separation:
         self._circuits = [each for each in self._circuits if each.has_columns]
         self._rounds_left, self.figures = MOST_ROUNDS * settings.lp_cuts, Figures()
         self._reaches: list[float] = []  # before each round
-        self.model_rows = program.pool.matrix.height  # which come first in the pool
         self._has_subtours = bool(self._circuits)
         self._origins: dict[int, tuple[Rounded, int, Words, Ends]] = {}  # of the rounded rows of the pool
         self._exact: dict[tuple[int, bool], ExactRow] = {}

@@ -16,6 +16,7 @@ from cpcompare.search.propagate.techniques.relaxation.weighting import Weighting
 FEASIBLE, LEAST_PIVOT, NEGLIGIBLE = 1e-6, 1e-7, 1e-11
 MOST_TIGHT = 500  # rows at once
 MOST_PIVOTS, PIVOTS_A_LINE = 2000, 30  # before the basis is emptied
+SLOW_SOLVE, MOST_DEBT = 2 * 10**6, 4 * 10**7
 TIE_BREAK = 1e-6  # the most that a column's whole range adds to the cost, so that the method does not go in circles
 
 
@@ -23,6 +24,8 @@ TIE_BREAK = 1e-6  # the most that a column's whole range adds to the cost, so th
 class Simplex:
     columns: int
     size: int  # columns and rows
+    cell_count: int
+    sources: Array[int]  # the relaxation's number for each column
     starts: Array[int]  # of each unknown's cells: a column's rows, or a row's columns
     partners: Array[int]
     cells: Array[float]
@@ -48,17 +51,20 @@ class Simplex:
     shifts: Array[float]  # by which they do
 
     pivots: Changing  # since the basis was last emptied
-    effort: Changing
+    effort: Changing  # of the latest solve
+    debt: Changing  # by which those so far have taken more than HiGHS is likely to
+    is_slow: Changing
 
 
 simplex_at = reader(Simplex)
 
 
-def simplex_of(pool: Rows, places: Words, ends: Ends, objective: int, sign: int) -> Simplex:
-    """For some rows of the pool. The objective times the sign is to be as large as possible."""
-    (matrix, limits), columns = pool.at(places), len(ends.least)
+def simplex_of(rows: Rows, places: Words, ends: Ends, objective: int, sign: int) -> Simplex:
+    """For the rows at these places in the pool. The objective times the sign is to be as large as possible."""
+    (matrix, limits), sources = rows, np.union1d(rows.matrix.columns, [objective])
+    columns, ends, objective = len(sources), ends.at(sources), int(sources.searchsorted(objective))
     size, width = columns + matrix.height, 2 + min(MOST_TIGHT, columns, matrix.height)
-    cells = matrix.columns, columns + matrix.rows
+    cells = sources.searchsorted(matrix.columns), columns + matrix.rows
     both_ways = Matrix.of(size, np.concatenate(cells), np.concatenate(cells[::-1]), np.tile(matrix.factors, 2))
     costs = np.zeros(size)
     costs[:columns] = np.random.default_rng(0).uniform(0.5, 1, columns) * TIE_BREAK / (1 + ends.greatest - ends.least)
@@ -66,6 +72,8 @@ def simplex_of(pool: Rows, places: Words, ends: Ends, objective: int, sign: int)
     fields = {
         "columns": columns,
         "size": size,
+        "cell_count": len(matrix.rows),
+        "sources": sources,
         "starts": both_ways.starts,
         "partners": both_ways.columns,
         "cells": both_ways.factors / matrix.norms[np.maximum(both_ways.rows, both_ways.columns) - columns],
@@ -142,12 +150,8 @@ def take_bounds(p: Simplex) -> None:
     p.effort += 3 * p.size
     for unknown in range(p.size):
         if not is_basic(p, unknown):
-            value, least, greatest, reduced_cost = (
-                p.values[unknown],
-                p.lower[unknown],
-                p.upper[unknown],
-                p.reduced_costs[unknown],
-            )
+            least, greatest = p.lower[unknown], p.upper[unknown]
+            value, reduced_cost = p.values[unknown], p.reduced_costs[unknown]
             is_low = reduced_cost > 0 if abs(reduced_cost) > NEGLIGIBLE else value - least < greatest - value
             bound = least if is_low else greatest
             if bound != value:
@@ -322,4 +326,6 @@ def optimise(p: Simplex, w: Weighting, least_reach: float, effort: int) -> bool:
             break
         stuck = NONE if pivot(p, leaving) else leaving
     _suggest_weights(p, w, stuck)
+    p.debt = max(p.debt + p.effort - SLOW_SOLVE, 0)
+    p.is_slow = p.debt > MOST_DEBT
     return is_optimal

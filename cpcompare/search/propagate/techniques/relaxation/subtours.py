@@ -4,8 +4,8 @@ import numpy as np
 
 from cpcompare.search.native.records import Words
 from cpcompare.search.propagate.state import NONE
-from cpcompare.search.propagate.techniques.relaxation.columns import Columns
 from cpcompare.search.propagate.techniques.relaxation.matrix import Matrix, Reals
+from cpcompare.search.propagate.techniques.relaxation.rows.columns import Columns
 
 VIOLATED = 1e-3
 

@@ -10,6 +10,7 @@ from cpcompare.search.native.records import Array, Changing, Room, filled, reade
 from cpcompare.search.propagate.techniques.relaxation.matrix import Ends, Rows
 
 LARGEST_WEIGHT, LARGEST_SUM = 2.0**44, 2.0**59
+SLIGHT = 0.01  # a row that can move the objective no further has its weight only from breaking ties
 
 
 @record
@@ -46,6 +47,12 @@ def choose_weights(w: Weighting) -> None:
         w.count = 0
     for place in range(w.count):
         w.weights[place] = int(w.duals[place] * min(LARGEST_WEIGHT / largest, LARGEST_SUM / reach))
+
+
+@inline
+def count_uses(w: Weighting, uses: Array[int]) -> None:
+    for place in range(w.count):
+        uses[w.rows[place]] += abs(w.duals[place]) * w.reaches[w.rows[place]] > SLIGHT
 
 
 @inline

@@ -12,8 +12,6 @@ from cpcompare.search.native.records import Words, zeros
 from cpcompare.search.propagate.kernel.literals import FALSE, ON_VALUE, VALUE_SHIFT
 from cpcompare.search.propagate.network.network import Truths
 from cpcompare.search.propagate.state import NONE
-from cpcompare.search.propagate.techniques.relaxation.cliques import with_cliques
-from cpcompare.search.propagate.techniques.relaxation.constraints import FEW_VALUES, Constraints
 from cpcompare.search.propagate.techniques.relaxation.matrix import (
     Ends,
     Matrix,
@@ -23,7 +21,9 @@ from cpcompare.search.propagate.techniques.relaxation.matrix import (
     merged,
     tightened,
 )
-from cpcompare.search.propagate.techniques.relaxation.terms import (
+from cpcompare.search.propagate.techniques.relaxation.rows.cliques import with_cliques
+from cpcompare.search.propagate.techniques.relaxation.rows.constraints import FEW_VALUES, Constraints
+from cpcompare.search.propagate.techniques.relaxation.rows.terms import (
     WHOLE,
     Domains,
     Draft,

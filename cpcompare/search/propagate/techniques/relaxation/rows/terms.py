@@ -4,11 +4,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from cpcompare.search.native.jit import in_python, inline
+from cpcompare.search.native.jit import in_python
 from cpcompare.search.native.records import Words, referent
 from cpcompare.search.propagate.kernel import literals
-from cpcompare.search.propagate.kernel.literals import TRUE, VALUE_SHIFT
+from cpcompare.search.propagate.kernel.literals import ON_VALUE, TRUE, VALUE_SHIFT
 from cpcompare.search.propagate.network.batches import stretches
+from cpcompare.search.propagate.network.network import Truths
 from cpcompare.search.propagate.state import State
 from cpcompare.search.propagate.techniques.relaxation.matrix import Ends
 
@@ -29,9 +30,22 @@ def whole(variable: Any) -> Any:
     return at_least(variable, WHOLE)
 
 
-@inline
-def is_whole(term: int) -> bool:
+def is_whole(term: Any) -> Any:
     return term >> VALUE_SHIFT == WHOLE
+
+
+def valued(terms: Words, values: Words) -> Words:
+    """Given each variable's value. No term is negated."""
+    own, levels = values[variable_of(terms)], terms >> VALUE_SHIFT
+    truths = np.where(terms & ON_VALUE, own == levels, own >= levels)
+    return np.where(is_whole(terms), own, truths).astype(np.int64)
+
+
+def bounding(terms: Words, values: Words, is_up: Truths) -> Words:
+    """The literals that each term is at least its value, or else at most."""
+    variables, values = variable_of(terms), np.where(is_whole(terms), values, (terms >> VALUE_SHIFT) - ~is_up)
+    bounds = np.where(is_up, at_least(variables, values), at_most(variables, values))
+    return np.where(terms & ON_VALUE, terms | ~is_up, bounds)
 
 
 def key_of(variables: Any, values: Any) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cpcompare.search.native.records import Words, zeros
 from cpcompare.search.propagate.kernel.clauses import LENGTH, LITERALS
+from cpcompare.search.propagate.kernel.literals import TRUE
 from cpcompare.search.propagate.network.batches import stretches
 from cpcompare.search.propagate.network.network import POSTED, Shifted, Truths, as_table
 from cpcompare.search.propagate.propagators.difference import Difference
@@ -20,7 +21,7 @@ from cpcompare.search.propagate.propagators.sum._equation import Equation
 from cpcompare.search.propagate.propagators.sum.bounds import Linear
 from cpcompare.search.propagate.propagators.table.domain import Column, CompactTable
 from cpcompare.search.propagate.techniques.relaxation.matrix import added_by
-from cpcompare.search.propagate.techniques.relaxation.terms import MOST_LISTED, Domains, Draft, Part, equal, whole
+from cpcompare.search.propagate.techniques.relaxation.rows.terms import MOST_LISTED, Domains, Draft, Part, equal, whole
 from cpcompare.search.propagate.translation.expressions import Expressions
 
 MOST_CELLS = 500_000  # after which no more rows are made
@@ -28,6 +29,8 @@ FEW_VALUES = 16  # for which even a table that is no function is worth a column 
 MOST_TABLE_COLUMNS, MOST_TABLE_WORDS = 4, 64
 FEW_CHOICES = 4  # of a lookup, past which a row for each term costs much and says little
 TANGENTS = 9  # to a square
+NEARLY_ALL = 0.9
+KIND, FIELDS, SCOPE = 0, 2, 4  # of what a network has posted
 
 
 def _views(factors: Any, views: Words, *rows: Words) -> Part:
@@ -40,13 +43,12 @@ class Constraints:
     def __init__(self, to: Expressions) -> None:
         network = to.network
         self._to, self._clauses, self._kinds = to, network.clauses[: 4 * MOST_CELLS], dict(network.kinds)
-        self._posted, self._data = (
-            as_table(network.propagators, POSTED)[:, [0, 2]],
-            np.frombuffer(network.data, np.int64),
-        )
+        posted, self._data = as_table(network.propagators, POSTED), np.frombuffer(network.data, np.int64)
+        self._posted = posted[:, [KIND, FIELDS]]
         self.size = (len(self._clauses) + len(self._data)) // 3  # roughly the cells that it will give
         sums = sum(int(self._read(kind, "terms")[1].sum()) for kind in (Linear, Equation, Maximum))
         self.is_too_large = sums + len(self._posted) > 2 * MOST_CELLS
+        self.is_linear = self._linear_share(self._data[posted[:, SCOPE] - 1].sum()) > NEARLY_ALL
         del self._data  # or the network could not grow
 
     def state(self, domains: Domains, draft: Draft) -> None:
@@ -60,7 +62,7 @@ class Constraints:
         """What is worth a row only where each value has a column anyway."""
         draft = self._draft
         x, y, offset, guard = self._read(Equality, "x", "y", "offset", "guard")
-        linked = np.flatnonzero(is_spread[x] & is_spread[y] & (guard == 0))
+        linked = np.flatnonzero(is_spread[x] & is_spread[y] & (guard == TRUE))
         owners, values = self._domains.values_of(x[linked])
         own = linked[owners]
         draft.equal(zeros(len(own)), (1, equal(x[own], values)), (-1, equal(y[own], values - offset[own])))
@@ -88,6 +90,13 @@ class Constraints:
         for successors, _ in self._to.circuits:
             if self._can_spread(successors):
                 yield tuple(np.array(successors).T)
+
+    def _linear_share(self, scopes: int) -> float:
+        """Of the network, that its rows state exactly. The propagators have so many variables together."""
+        _, lengths, guards = self._read(Linear, "terms", "guard")
+        exact = (1 + lengths[guards == TRUE]).sum() + self._read(Equation, "terms")[1].sum()
+        clauses = len(self._clauses) // 3
+        return float((exact + clauses) / (1 + scopes + clauses))
 
     def _can_spread(self, terms: Sequence[Shifted]) -> bool:
         variables = [variable for variable, _ in terms]

@@ -1,0 +1,1 @@
+"""From the constraints to rows over columns."""
