@@ -45,7 +45,8 @@ class _Clauses(Rewriting):
         row = self.draft.row_of(condition)
         if row and not row.others and len(row.terms) > 1:
             return condition
-        return condition if (new := self(condition)) is condition else self._as_equivalence(new)
+        new = self.rebuilt(condition) if row and row.length > 1 else self(condition)
+        return condition if new is condition else self._as_equivalence(new)
 
     def _as_equivalence(self, condition: Expression) -> Expression:
         """Two clauses, if it says that a literal is equal to another or to a 0/1 variable, or that it differs."""
@@ -65,7 +66,11 @@ class _Clauses(Rewriting):
         return joined(And, [joined(Or, map(domains.condition_of, clause)) for clause in clauses])
 
     def skips(self, expression: Expression) -> bool:
-        return is_literal(expression) or (expression.depth == 2 and not isinstance(expression, Condition))
+        """Most of a large model is shallow comparisons of several variables, which are seldom a clause."""
+        if type(expression) is Comparison:
+            is_shallow = expression.depth <= 3 and expression.is_plain
+            return is_shallow and (is_literal(expression) or len(expression.scope) > 1)
+        return expression.depth == 2 and not isinstance(expression, Condition)
 
     def part(self, condition: Expression) -> Expression:
         """A negated connective on literals merges with the one around it."""
