@@ -181,9 +181,10 @@ class Network:
 
     def all_of(self, parts: Iterable[int]) -> int:
         """A literal that holds exactly when all these do."""
-        needed = [part for part in dict.fromkeys(parts) if part != TRUE]
+        needed = dict.fromkeys(parts)
+        needed.pop(TRUE, None)
         if FALSE in needed or len(needed) < 2:
-            return FALSE if FALSE in needed else needed[0] if needed else TRUE
+            return FALSE if FALSE in needed else next(iter(needed), TRUE)
         whole = self.new_literal()
         lacking = opposite(whole)
         for part in needed:
@@ -309,9 +310,10 @@ class Network:
         return self._loaded_propagators + len(self.propagators) // POSTED - 1
 
     def wake(self, propagator: int, variables: Iterable[int], *events: int) -> None:
-        awaited = [EVENTS * variable + event for variable in variables for event in events]
-        pairs = [propagator] * (2 * len(awaited))
-        pairs[::2] = awaited
+        pairs: list[int] = []
+        for variable in variables:
+            for event in events:
+                pairs += EVENTS * variable + event, propagator
         self.subscriptions.fromlist(pairs)
 
     def wake_on_literal(self, propagator: int, literal: int) -> None:
@@ -319,7 +321,7 @@ class Network:
         if literal & ON_VALUE:
             self.wake(propagator, [variable_of(literal)], ON_DOMAIN if literal & 1 else ON_FIXED)
         elif literal != TRUE:
-            self.wake(propagator, [variable_of(literal)], literal & 1)
+            self.subscriptions.fromlist([EVENTS * variable_of(literal) + (literal & 1), propagator])
 
     def keep_apart(self, propagator: int, variable: int, other: int, offset: int, detail: int) -> None:
         """Once the variable is fixed, the kernel itself takes its value plus the offset from the other."""

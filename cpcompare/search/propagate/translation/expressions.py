@@ -61,10 +61,8 @@ class Expressions:
         self.exact_terms: list[tuple[Form, Expression]] = []  # those that have a second variable, with their holes
 
     def form(self, term: Expression, minus: Expression | None = None) -> Form:
-        if minus is None and isinstance(term, Variable):
-            return self._part(term)
-        if minus is None and isinstance(term, Constant):
-            return Form({}, int(term.value))
+        if minus is None and type(term) is not Sum and type(term) is not Product:
+            return Form({}, int(term.value)) if type(term) is Constant else self._part(term)
         found = linear(term, minus)
         if not self.declared.by_position:  # the common case, in one pass
             own = [part.index + FIRST_VARIABLE for part in found.terms if type(part) is Variable]
@@ -204,10 +202,10 @@ class Expressions:
         if type(condition) is Comparison:
             return self._compared(condition)
         match condition:
-            case And(parts):
-                return self.network.all_of(map(self.literal, parts))
-            case Or(parts):
-                return opposite(self.network.all_of(opposite(self.literal(part)) for part in parts))
+            case And():
+                return self.network.all_of(map(self.literal, condition.operands))
+            case Or():
+                return opposite(self.network.all_of(map(opposite, map(self.literal, condition.operands))))
             case AllDifferent():
                 return self.network.all_of(map(self.literal, pairwise(condition)))
             case Regular():
@@ -307,17 +305,21 @@ class Expressions:
 
     def _require_any(self, parts: Sequence[Expression], guard: int) -> None:
         """A single compound part needs no literal of its own, as the falsity of the others is its guard."""
-        compound = [part for part in parts if not is_literal(part)]
-        literals = filter(is_literal, parts) if len(compound) < len(parts) else ()
-        others = [*map(self.literal, literals), opposite(guard)]
-        if is_choice(parts) and guard == TRUE:
+        others, compound = [], []
+        for part in parts:
+            if is_literal(part):
+                others.append(self.literal(part))
+            else:
+                compound.append(part)
+        others.append(opposite(guard))
+        if len(compound) == 1:
+            if (needed := self.network.all_of(map(opposite, others))) != FALSE:
+                self.require(compound[0], needed)
+        elif guard == TRUE and compound and is_choice(parts):
             choice = self.network.new_literal()
             self.network.choices.append(variable_of(choice))
             self.require(parts[0], choice)
             self.require(parts[1], opposite(choice))
-        elif len(compound) == 1:
-            if (needed := self.network.all_of(map(opposite, others))) != FALSE:
-                self.require(compound[0], needed)
         else:
             self.network.clause([*others, *map(self.literal, compound)])
 

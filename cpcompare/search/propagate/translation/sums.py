@@ -11,6 +11,10 @@ from cpcompare.model.expressions import (
 )
 from cpcompare.search.propagate.kernel.literals import FALSE, TRUE
 from cpcompare.search.propagate.network.network import Network, opposite, variable_of, view
+from cpcompare.transform.forms import DIFFERENT, EQUAL
+
+AT_MOST = Relation.LE
+OPPOSED = (Relation.NE, Relation.GT, Relation.GE)  # each has the opposite literal of its opposite
 
 
 class Form(NamedTuple):
@@ -38,14 +42,16 @@ def form_of(variable: int) -> Form:
 
 def at_most_zero(form: Form, relation: Relation) -> Form:
     """What is at most 0 when the form stands in this relation to 0, which is not `!=`."""
-    sign = -1 if relation in (Relation.GE, Relation.GT) else 1
-    terms = {variable: sign * coefficient for variable, coefficient in form.terms.items()}
-    return Form(terms, sign * form.constant + (relation in (Relation.LT, Relation.GT)))
+    if relation is AT_MOST:
+        return form
+    if relation is Relation.LT:
+        return Form(form.terms, form.constant + 1)
+    terms = {variable: -coefficient for variable, coefficient in form.terms.items()}
+    return Form(terms, (relation is Relation.GT) - form.constant)
 
 
-def _as_key(form: Form, relation: Relation) -> tuple[frozenset[tuple[int, int]], int]:
-    terms, constant = at_most_zero(form, relation)
-    return frozenset(terms.items()), constant
+def _as_key(form: Form) -> tuple[frozenset[tuple[int, int]], int]:
+    return frozenset(form.terms.items()), form.constant
 
 
 @lru_cache(4096)
@@ -86,7 +92,7 @@ class Sums:
     @property
     def _guards(self) -> dict[tuple[Any, ...], int]:
         for form, guard in chain.from_iterable(self._noted_guards):
-            self._known_guards[_as_key(form, Relation.LE)] = guard
+            self._known_guards[_as_key(form)] = guard
         self._noted_guards.clear()
         return self._known_guards
 
@@ -110,7 +116,7 @@ class Sums:
         """One that equals the form."""
         if not form.terms:
             return self._network.constant(form.constant)
-        if not form.constant and list(form.terms.values()) == [1]:
+        if len(form.terms) == 1 and not form.constant and 1 in form.terms.values():
             return next(iter(form.terms))
         key = (*sorted(form.terms.items()), form.constant)
         if key not in self._variables:
@@ -138,17 +144,17 @@ class Sums:
 
     def literal(self, form: Form, relation: Relation) -> int:
         """One that holds exactly when `form <relation> 0`."""
-        if relation in (Relation.NE, Relation.GT, Relation.GE):
+        if relation in OPPOSED:
             return opposite(self.literal(form, relation.opposite))
         terms, bound = form.terms, -form.constant - (relation is Relation.LT)
         if not terms:
             return TRUE if relation.test(form.constant, 0) else FALSE
         if len(terms) == 1:
             ((variable, coefficient),) = terms.items()
-            if relation is Relation.EQ:
+            if relation is EQUAL:
                 return FALSE if bound % coefficient else self._network.equals(variable, bound // coefficient)
             return self._network.reaches(view(variable, coefficient > 0), -(bound // abs(coefficient)))
-        key = (*sorted(terms.items()), bound, relation is Relation.EQ)
+        key = (*sorted(terms.items()), bound, relation is EQUAL)
         if key not in self.literals:
             self.literals[key] = literal = self._network.new_literal()
             self.require(form, relation, literal)
@@ -156,26 +162,27 @@ class Sums:
         return self.literals[key]
 
     def require(self, form: Form, relation: Relation, guard: int = TRUE) -> None:
-        network, (terms, constant) = self._network, form
-        if guard == TRUE and len(terms) > 1:
-            self._required.append((form, relation))
-        if guard != TRUE and len(terms) == 2 and relation not in (Relation.EQ, Relation.NE):
-            self._known_guards[_as_key(form, relation)] = guard
+        network, terms = self._network, form.terms
         if len(terms) < 2:
             network.clause([opposite(guard), self.literal(form, relation)])
-        elif len(terms) == 2 and all(network.span(variable) <= 2 for variable in terms):
+            return
+        is_order = relation is not EQUAL and relation is not DIFFERENT
+        posted = at_most_zero(form, relation) if is_order else form
+        if guard == TRUE:
+            self._required.append((form, relation))
+        elif is_order and len(terms) == 2:
+            self._known_guards[_as_key(posted)] = guard
+        if len(terms) == 2 and max(map(network.span, terms)) <= 2:
             self._require_by_clauses(form, relation, guard)
-        elif relation is Relation.EQ and not self._can_be_zero(form):
+        elif relation is EQUAL and not self._can_be_zero(form):
             network.clause([opposite(guard)])
-        elif relation is Relation.EQ or relation is Relation.NE:
-            self._post(network, terms=terms, relation=relation, total=-constant, guard=guard)
         else:
-            terms, constant = form if relation is Relation.LE else at_most_zero(form, relation)
-            self._post(network, terms=terms, relation=Relation.LE, total=-constant, guard=guard)
+            relation = AT_MOST if is_order else relation
+            self._post(network, terms=posted.terms, relation=relation, total=-posted.constant, guard=guard)
 
     def guard_of(self, form: Form) -> int | None:
         """A literal that has been made to imply that a form of two variables is at most 0."""
-        return self._guards.get(_as_key(form, Relation.LE))
+        return self._guards.get(_as_key(form))
 
     def sums(self) -> Iterator[tuple[int, Form]]:
         """Each variable that has been made to equal a form."""

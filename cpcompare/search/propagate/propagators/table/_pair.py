@@ -51,10 +51,10 @@ def post_pair(network: Network, x: int, y: int, rows: Rows, ranges: Ranges) -> N
 def _directions(rows: Rows, network: Network, ranges: Ranges) -> tuple[list[Direction], Truths]:
     """The truths are indexed from the two variables' bases."""
     allowed, directions = rows.truths(ranges), []
-    for truths, (base, _) in zip((allowed, allowed.T), ranges, strict=True):
-        words, supports = packed(truths), truths.sum(axis=0)
+    counts = [allowed.sum(axis=axis, dtype=np.int32) for axis in (1, 0)]  # of the supports of each one's values
+    for truths, own, supports, (base, _) in zip((allowed, allowed.T), counts, counts[::-1], ranges, strict=True):
         most_conflicts = len(truths) - int(supports[supports > 0].min(initial=len(truths)))
-        unsupported = (np.flatnonzero(~truths.any(axis=1)) + base).tolist()
+        words, unsupported = packed(truths), (np.flatnonzero(own == 0) + base).tolist()
         directions.append(Direction(network.keep(words), words.shape[1], most_conflicts, unsupported))
     return directions, allowed
 
