@@ -113,9 +113,9 @@ def miscompile(monkeypatch):
     """Makes the shared flattening, and nothing else, see one text in the place of another."""
 
     def replace(old, new):
-        def flatten(original, seconds):
+        def flatten(original, seconds, **wanted):
             files = {name: text.replace(old.encode(), new.encode()) for name, text in original.files.items()}
-            return usual(original._replace(files=files), seconds)
+            return usual(original._replace(files=files), seconds, **wanted)
 
         usual = compiler.flatten
         monkeypatch.setattr(compiler, "flatten", flatten)
