@@ -272,6 +272,12 @@ def test_a_neighbourhood_relaxes_what_the_root_disagrees_with():
     assert {*variables[[0, 39]]} < {*engine.relaxation.neighbourhood()(variables, 8, values)}
 
 
+def test_an_empty_circuit_gives_no_rows():
+    model = knapsacks(0)
+    model.add(cp.circuit([]))
+    assert root_bound(model) == root_bound(knapsacks(0))
+
+
 def knapsacks_of(size):
     dice, model = random.Random(0), Model()
     xs = model.variables("x", size, [0, 1])

@@ -88,7 +88,7 @@ class Constraints:
     def circuits(self) -> Iterator[tuple[Words, Words]]:
         """The variables and the offsets of the successors, where each step can have a column."""
         for successors, _ in self._to.circuits:
-            if self._can_spread(successors):
+            if successors and self._can_spread(successors):
                 yield tuple(np.array(successors).T)
 
     def _linear_share(self, scopes: int) -> float:
