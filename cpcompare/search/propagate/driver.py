@@ -14,6 +14,7 @@ from cpcompare.search.propagate.techniques.figures import Figures
 from cpcompare.search.propagate.techniques.incumbent import Incumbent
 from cpcompare.search.propagate.techniques.objective_steps import ObjectiveSteps
 from cpcompare.search.propagate.techniques.restarts import Restarts
+from cpcompare.search.propagate.techniques.sharing import Sharing
 
 
 class SearchOver(Exception):
@@ -40,6 +41,7 @@ class Driver:
         self.restarts, self.bounds_by_group = 0, Counter[int]()
         self.running = main.figures  # of the technique that the kernel is working for
         self.on_return: Callable[[Outcome], None] = lambda _: None  # told each time that the kernel returns
+        self.sharing: Sharing | None = None  # with other copies of this search, which waits for no turn
         self._set_up(main)
 
     @property
@@ -67,6 +69,8 @@ class Driver:
         """The call may leave the kernel anywhere. Returns what it said."""
         outcome = self._counted(figures, call, *given, calls=calls)
         self.come_to_root(outcome)
+        if self.sharing and self.sharing.is_due:
+            self.come_to_root(self._counted(self.sharing.figures, self.sharing.exchange))
         return outcome
 
     def come_to_root(self, outcome: Outcome) -> None:

@@ -115,8 +115,7 @@ class _Copy:
         engine, tally, error = self._engine, self._tally, None
         for pipe in parents_ends:  # so that it hears of the parent's death
             pipe.close()
-        sharing = Sharing(engine.kernel, self._redirect(), self._pipe.send)
-        engine.portfolio.techniques = {"threads": sharing} | engine.portfolio.techniques
+        sharing = engine.portfolio.driver.sharing = Sharing(engine.kernel, self._redirect(), self._pipe.send)
         listener = Thread(target=self._listen, args=(sharing.received.append,), daemon=True)
         listener.start()
         engine.vary(number, LNS_PAUSES[number % len(LNS_PAUSES)])

@@ -57,7 +57,7 @@ class Portfolio:
             "annotations": AnnotatedSearch(memory),
             "greedy": greedy_searches(s, memory),
             "local_search": LocalSearch(kernel, memory),
-            "lp_branching": Diving(kernel, relaxation if settings.lp_branching else None),
+            "lp_branching": Diving(kernel, relaxation if settings.lp_branching else None, settings.seed),
             "lns": lns,
             "cores": self.cores,
         }

@@ -69,7 +69,7 @@ def by_technique(engine: "Engine") -> dict[str, Figures]:
         "restart": replace(of_group(Own.RESTART), calls=driver.restarts),
         "last_conflict": Figures(driver.main.strategy.brancher.culprits_taken),
         "alternate": other.figures if other else Figures(),
-        "threads": Figures(),
+        "threads": driver.sharing.figures if driver.sharing else Figures(),
         **{name: technique.figures for name, technique in portfolio.techniques.items()},
         "balance": driver.balance.figures,
         "objective_steps": driver.steps.figures,

@@ -136,7 +136,7 @@ class State:
     trail_size: Changing
     head: Changing  # the entries from here on have woken nothing yet
     compact_at: Changing
-    long_level: int  # a level is looked at for a cycle of bounds, and compacted, once it has so many words
+    long_level: Changing  # a level of so many words is looked at for a cycle of bounds, and compacted
     cells: Moving  # pairs of a place in `data` and what it held
     cells_size: Changing
     levels: Array[Level]

@@ -5,9 +5,10 @@ import numpy as np
 import cpcompare as cp
 from cpcompare import Model
 from cpcompare.model.expressions import Relation
+from cpcompare.search.native.records import referent
 from cpcompare.search.propagate.interface import TRUE, Variable
 from cpcompare.search.propagate.kernel.calls import Budget
-from cpcompare.search.propagate.kernel.literals import at_least, at_most
+from cpcompare.search.propagate.kernel.literals import at_least, at_most, equal, unequal
 from cpcompare.search.propagate.kernel.search import Outcome
 from tests.helpers import bundled
 from tests.search.propagate.roots import engine_for
@@ -27,6 +28,16 @@ def test_a_core_names_only_the_assumptions_that_conflict():
     assumptions = np.array([at_most(4, 0), at_most(1, 1), at_most(2, 1), at_most(3, 3)])
     assert kernel.solve(Budget(), assumptions) is Outcome.CORE
     assert set(kernel.core) == {at_least(1, 2), at_least(2, 2), at_least(3, 4)}
+
+
+def test_each_assumption_has_a_level_and_a_false_one_needs_no_explanations():
+    model = Model()
+    xs = model.variables("x", 3, range(60))
+    model.add(cp.all_different(xs))
+    _, kernel = at_root(model)
+    assumptions = [unequal(variable, value) for variable in (1, 2, 3) for value in range(1, 57)]
+    assert kernel.solve(Budget(), np.array([*assumptions, equal(1, 5)])) is Outcome.CORE
+    assert len(assumptions) == kernel.s.depth < len(referent(kernel.s, "levels"))
 
 
 def test_a_search_in_many_budgets_meets_each_solution_once():

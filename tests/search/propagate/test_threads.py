@@ -62,11 +62,10 @@ def test_a_search_takes_the_incumbent_the_bounds_and_the_short_nogoods_of_anothe
             ahead.solutions.take(ahead.kernel.low[::2])
         ahead.kernel.return_to_root()
         assert ahead.kernel.visit_root() is Outcome.AT_ROOT
-    giving.take_turn(ahead.portfolio.driver)
+    giving.exchange()
     taking.received += [Solution(ahead.solutions.values), *sent]
     before = behind.kernel.s.clauses_size
-    taking.take_turn(behind.portfolio.driver)
-    assert behind.kernel.search.cutoff == ahead.kernel.search.cutoff
+    assert taking.exchange() is Outcome.AT_ROOT and behind.kernel.search.cutoff == ahead.kernel.search.cutoff
     assert np.all(behind.kernel.low >= ahead.kernel.low) and behind.kernel.s.clauses_size > before
 
 

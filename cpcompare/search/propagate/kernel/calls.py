@@ -121,6 +121,7 @@ class Kernel:
         """From the root, once it has been visited. The assumptions are literals."""
         own = self.search
         if len(assumptions) or own.assumption_count:
+            self.arrays.make_levels_for(len(assumptions))
             refill(own, {"assumptions": assumptions, "assumption_count": len(assumptions)})
         own.most_failures, own.most_effort = budget
         own.first_decision, own.most_learned = first_decision, self._reduction.due

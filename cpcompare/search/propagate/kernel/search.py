@@ -184,7 +184,8 @@ def _next_decision(s: State, own: Search) -> int:
         if place < own.assumption_count:
             if not is_false(s, own.assumptions[place]):
                 return own.assumptions[place]
-            _analysed(s, own, negation(own.assumptions[place]))
+            if own.analyse:  # a core needs explanations
+                _analysed(s, own, negation(own.assumptions[place]))
             return FALSE
     decision, own.first_decision = own.first_decision, TRUE
     return decision or call(own.decide, s, own.brancher, 0)

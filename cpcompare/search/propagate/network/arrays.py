@@ -24,6 +24,7 @@ class Arrays:
         self._slots = zeros(0)  # of each propagator, in the order of their posting
         self._subscribers, self._occurrences, self._disequalities = (zeros(0).reshape(0, each) for each in (3, 4, 5))
         self._is_suspended = np.zeros(0, np.bool_)  # by slot
+        self._most_assumptions = 0
 
     def load(self, network: Network) -> None:
         """The new propagators are woken, and the new clauses wait to be attached."""
@@ -54,6 +55,11 @@ class Arrays:
         referent(s, "domains")["is_followed"][np.concatenate([disequalities[:, 0], occurrences[:, 0] >> 1])] = 1
         self._follow_sums(woken=slots)
         network.forget_gathered()
+
+    def make_levels_for(self, assumptions: int) -> None:
+        """At the root. An assumption may remove only one value, so each needs a level of its own."""
+        extend(self._s, "levels", records_of(Level, max(0, assumptions - self._most_assumptions)))
+        self._most_assumptions = max(assumptions, self._most_assumptions)
 
     def suspend(self, sums: Iterable[int], is_suspended: bool) -> None:
         """Stop following these sums, or follow them again. Only their slacks may wake them."""

@@ -21,5 +21,5 @@ class Balance:
 
     @property
     def factor(self) -> float:
-        """By which the techniques that only look for solutions stretch their pauses."""
+        """How much the main search is favoured over the techniques that take turns with it."""
         return min(max((EVEN_LBD * self._nogoods / self._levels) ** POWER, LEAST_FACTOR), GREATEST_FACTOR)

@@ -1,7 +1,5 @@
 """The searches that a portfolio runs."""
 
-from functools import cached_property
-
 from cpcompare.search.propagate.branching.records import Order
 from cpcompare.search.propagate.branching.strategy import Memory, Strategy
 from cpcompare.search.propagate.driver import Driver, Member
@@ -43,17 +41,13 @@ class AnnotatedSearch(SideSearch):
     def __init__(self, memory: Memory) -> None:
         is_on = memory.settings.annotations == "alternate" and bool(memory.translation.problem.search)
         super().__init__(Periods(is_on, ANNOTATED_PAUSES, comes_first=True))
-        self._memory = memory
+        if is_on:
+            stretches = annotated_stretches(memory) + memory.stretches(Order.DOM_WDEG, False, takes_choices=True)
+            strategy = Strategy(memory, stretches, last_conflict=False, is_main=True, is_annotated=True)
+            self._member = Member(strategy, Restarts(POLICIES["luby"]), self.figures, is_side=True)
 
     def search_for(self, length: int) -> tuple[Member, int]:
         return self._member, length
-
-    @cached_property
-    def _member(self) -> Member:
-        memory = self._memory
-        stretches = annotated_stretches(memory) + memory.stretches(Order.DOM_WDEG, False, takes_choices=True)
-        strategy = Strategy(memory, stretches, last_conflict=False, is_main=True, is_annotated=True)
-        return Member(strategy, Restarts(POLICIES["luby"]), self.figures, is_side=True)
 
 
 def main_search(memory: Memory) -> Member:

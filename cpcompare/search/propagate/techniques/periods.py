@@ -10,7 +10,10 @@ LONGEST_DEBT = 2  # in periods
 
 
 class Pauses(NamedTuple):
-    """As multiples of the last period. A pause grows with the ratio of all its effort to that up to its last gain."""
+    """As multiples of the last period. A pause grows with the ratio of all its effort to that up to its last gain.
+
+    The balance scales both that growth and the longest pause.
+    """
 
     shortest: float
     longest: float

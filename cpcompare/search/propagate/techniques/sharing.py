@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from cpcompare.search.native.records import Array, Words, filled, record, zeros
-from cpcompare.search.propagate.driver import Driver
 from cpcompare.search.propagate.kernel.calls import Kernel
 from cpcompare.search.propagate.kernel.clauses import LBD, LENGTH, LITERALS, USED
 from cpcompare.search.propagate.kernel.literals import VALUE_SHIFT, variable_of
@@ -64,13 +63,12 @@ class Sharing:
         self._rows = zeros(MOST_NOGOODS * MOST_LITERALS).reshape(-1, MOST_LITERALS)
         self._listing = filled(Listing, {"rows": self._rows, "common": kernel.s.size})
 
-    def is_due(self, driver: Driver) -> bool:
+    @property
+    def is_due(self) -> bool:
         return perf_counter() >= self._due
 
-    def take_turn(self, driver: Driver) -> None:
-        driver.work(self.figures, self._exchange)
-
-    def _exchange(self) -> Outcome:
+    def exchange(self) -> Outcome:
+        """At the root."""
         started, clauses = perf_counter(), list[tuple[int, ...]]()
         if news := self._bounds() + self._nogoods():
             self._send(Nogoods(news))

@@ -54,7 +54,7 @@ def post(network: Network, variables: Sequence[int], rows: Rows) -> None:
 
 def _supports(rows: Rows, network: Network, ranges: Ranges) -> tuple[int, list[tuple[int, ...]]]:
     """How many rows lie within the ranges, and the fields of each column that tables can share."""
-    cells, supports = rows.within(ranges), []
+    cells, supports = rows.within(ranges), list[tuple[int, ...]]()
     words = -(-len(cells) // 64)
     for column, (base, top) in zip(cells.T, ranges, strict=True):
         values, numbers = np.unique(np.append(column, WILD), return_inverse=True)

@@ -11,7 +11,7 @@ from cpcompare.search.propagate.kernel.calls import Kernel
 from cpcompare.search.propagate.kernel.literals import TRUE, VIEW
 from cpcompare.search.propagate.kernel.scopes import clause_literals
 from cpcompare.search.propagate.network.batches import stretches
-from cpcompare.search.propagate.network.network import Own
+from cpcompare.search.propagate.network.network import Own, Truths
 from cpcompare.search.propagate.propagators.sum._equation import Equation
 from cpcompare.search.propagate.propagators.sum.bounds import Linear
 from cpcompare.search.propagate.state import NONE
@@ -27,13 +27,13 @@ class Rows(NamedTuple):
     literals: Words  # TRUE where the term is the variable itself
 
 
-def covered_share(kernel: Kernel, clause_words: int) -> float:
+def covered_share(kernel: Kernel, clause_size: int) -> float:
     """How much of the network is sums and clauses, by its size."""
     data, posted = _data(kernel), referent(kernel.s, "propagators")
-    is_needed = (posted["run"] != 0) & (posted["is_optional"] == 0)
+    is_needed = (posted["run"] != 0) & (posted["is_optional"] == 0) & ~_is_of_cores(kernel)
     is_sum = np.isin(posted["run"], [Linear.propagate_hook.address, Equation.propagate_hook.address])
     others = data[posted["scope"][is_needed & ~is_sum] - 1].sum()
-    return 1 - others / (1 + data[posted["scope"][is_needed] - 1].sum() + clause_words)  # type: ignore[no-any-return]
+    return 1 - others / (1 + data[posted["scope"][is_needed] - 1].sum() + clause_size)  # type: ignore[no-any-return]
 
 
 def rows_of(kernel: Kernel, objective: int, size: int) -> Rows:
@@ -83,7 +83,11 @@ def _data(kernel: Kernel) -> Words:
 
 
 def _fields(kernel: Kernel, kind: type[Propagator]) -> Callable[..., Words]:
-    """Not of the cores' sums, whose places may have been given to others."""
-    posted, cores = referent(kernel.s, "propagators"), kernel.network.groups.get(Own.CORES, NONE)
-    places = posted["at"][(posted["run"] == kind.propagate_hook.address) & (posted["group"] != cores)]
+    posted = referent(kernel.s, "propagators")
+    places = posted["at"][(posted["run"] == kind.propagate_hook.address) & ~_is_of_cores(kernel)]
     return lambda name, word=0: _data(kernel)[places + kind.fields[name].offset + word]
+
+
+def _is_of_cores(kernel: Kernel) -> Truths:
+    """By propagator. Those sums are no part of the model, and their places may have been given to others."""
+    return referent(kernel.s, "propagators")["group"] == kernel.network.groups.get(Own.CORES, NONE)  # type: ignore[no-any-return]

@@ -28,16 +28,16 @@ LEAST_COVERED = 0.9  # of the network
 class LocalSearch(SideSearch):
     def __init__(self, kernel: Kernel, memory: Memory) -> None:
         super().__init__(Periods(memory.settings.local_search, FIRST_PAUSES))
-        self.periods.due += BUILDING_EFFORT * (kernel.s.clauses_size // 3 + kernel.arrays.occurrence_count)
+        self._clause_size = kernel.s.clauses_size // 3  # roughly their literals, before any is learned
+        self.periods.due += BUILDING_EFFORT * (self._clause_size + kernel.arrays.occurrence_count)
         self._kernel, self._memory, self._cutoff = kernel, memory, FALSE
-        self._clause_words = kernel.s.clauses_size // 3  # before any is learned
 
     def is_due(self, driver: Driver) -> bool:
         return super().is_due(driver) and self.suits_the_model
 
     @cached_property
     def suits_the_model(self) -> bool:
-        return covered_share(self._kernel, self._clause_words) >= LEAST_COVERED
+        return covered_share(self._kernel, self._clause_size) >= LEAST_COVERED
 
     def search_for(self, length: int) -> tuple[Member, int]:
         s, memory, started, walker = self._kernel.s, self._memory, perf_counter(), self._walker

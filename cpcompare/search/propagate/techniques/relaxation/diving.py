@@ -28,10 +28,10 @@ class Run(Enum):
 
 
 class Diving:
-    def __init__(self, kernel: Kernel, relaxation: "LinearRelaxation | None") -> None:
+    def __init__(self, kernel: Kernel, relaxation: "LinearRelaxation | None", seed: int) -> None:
         self._kernel, self._relaxation = kernel, relaxation
         self.figures, self._due, self._pause, self._share = Figures(), 0, SHORTEST_PAUSE, FIRST_SHARE
-        self._runs = Bandit(Run, Random(0))
+        self._runs = Bandit(Run, Random(seed))
 
     def is_due(self, driver: Driver) -> bool:
         return self._kernel.s.effort >= self._due and bool(self._relaxation and self._relaxation.is_solved)

@@ -55,7 +55,7 @@ class Relaxed:
     solve: int
     offer: int
     slot: Changing  # of the propagator
-    weighting: Changing  # the addresses of two records, which are made anew for each round of cuts
+    weighting: Changing  # the addresses of two records, which are made anew as the program changes
     simplex: Changing  # or 0 if the program is left to HiGHS
     is_whole: Changing  # that program is, so its solves are samples
     samples: Changing
@@ -292,7 +292,8 @@ def _run(s: State, r: Relaxed) -> bool:
 def _decide(s: State, r: Relaxed, first: int) -> bool:
     """Gives the search the first open decision from this place on. False if the values have been ruled out."""
     search_at(r.search).first_decision, r.taken_at = TRUE, NONE
-    for place in range(first, r.decision_count if s.depth < s.size else 0):  # only halving puts a limit on the levels
+    has_room = s.depth < s.size + search_at(r.search).assumption_count  # only halving puts a limit on the levels
+    for place in range(first, r.decision_count if has_room else 0):
         literal = r.decisions[place]
         if not is_false(s, literal) and not holds(s, literal):
             search_at(r.search).first_decision, r.taken, r.taken_at = literal, place, s.depth
