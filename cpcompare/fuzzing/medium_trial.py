@@ -20,7 +20,7 @@ from cpcompare.solvers.spec import SolverSpec
 from cpcompare.verification.checker import Checker
 from cpcompare.verification.replay import Replaying, Watching, can_be_replayed, first_cut
 
-HURRIED = [("cores",), ("probing", "alternate", "lns", "local_search")]  # cores alone solve most of these models
+HURRIED = [("cores",), ("probing", "alternate", "lns")]  # apart, since cores alone solve most of these models
 CHECKING_S = 1.0
 
 

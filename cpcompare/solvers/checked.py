@@ -92,9 +92,11 @@ def _watched(
 def _hurry(engine: Engine, hurried: Collection[str]) -> None:
     """These techniques begin early, where they are on. Cores would wait for the objective's steps, which then go."""
     portfolio = engine.portfolio
-    techniques: dict[str, Any] = portfolio.techniques
-    waiting = {name: techniques[name] for name in ("cores", "probing")}
-    waiting |= {name: techniques[name].periods for name in ("lns", "local_search")}
+    waiting: dict[str, Any] = {
+        "cores": portfolio.cores,
+        "probing": portfolio.techniques["probing"],
+        "lns": engine.lns.periods,
+    }
 
     def hurry_cuts(_: object) -> None:
         if engine.relaxation and engine.relaxation.is_solved:
