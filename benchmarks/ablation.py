@@ -19,11 +19,17 @@ INSTANCES = {  # by a part of the path of their last file
     "lns": ["GBACP", "PSP", "CVRP"],
     "greedy": ["LargeScaleScheduling", "BinPacking"],
     "local_search": [THREE_SAT.name],
-    "annotations": [],
-    "balance": [],
-    "lp": [],
+    "annotations": ["nside/HARD", "monomatch/data_n_6", "skill_allocation_mzn_1m_1"],
+    "balance": ["foxgeesecorn_13", "fm3_0", "PU_1_2_2"],
+    "lp": ["HCPizza", "Warehouse"],
     "lp_cuts": [],
     "lp_branching": [],
+    "presolve_bounds": ["Cargo"],
+    "presolve_affine": ["Cargo"],
+    "presolve_pairs": ["Cargo"],
+    "presolve_clauses": ["MetabolicNetwork"],
+    "presolve_lookups": ["RollerSplat", "toy_D_2v_4l", "vrp-s4-v2-c3"],
+    "presolve_boxes": ["accap_instance3"],
 }
 
 

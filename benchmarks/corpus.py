@@ -45,7 +45,7 @@ def best_time(solvers: Sequence[Solver], model: Model, count: int, limit_s: floa
     return best
 
 
-def set_aside(files: Iterable[str]) -> set[str]:
+def unseen_families(files: Iterable[str]) -> set[str]:
     families = sorted(set(map(family_of_file, files)), key=lambda family: sha256(family.encode()).digest())
     return set(families[: round(len(families) / 3)])
 
@@ -56,7 +56,7 @@ def summary(part: str, speedups: dict[str, float]) -> Iterator[Figure]:
         yield Figure(f"geometric mean, {part}", geometric_mean(speedups.values()), at_least=3, detail=faster)
         worst, slow = min(speedups, key=speedups.__getitem__), sum(each < 1 / MOST_SLOWER for each in speedups.values())
         detail = f"{worst}; {slow} past the bound"
-        yield Figure("times slower, at worst", 1 / speedups[worst], at_most=MOST_SLOWER, detail=detail)
+        yield Figure(f"times slower at worst, {part}", 1 / speedups[worst], at_most=MOST_SLOWER, detail=detail)
 
 
 def figures(solver: str = RECOMMENDED, words: Sequence[str] = ("",)) -> Iterator[Figure]:
@@ -67,7 +67,7 @@ def figures(solver: str = RECOMMENDED, words: Sequence[str] = ("",)) -> Iterator
     for each in solvers:
         each.load(print)
 
-    speedups, aside = {}, set_aside(listed)
+    speedups, aside = {}, unseen_families(listed)
     for file, count in counts.items():
         model = find_source(str(folder / file)).only_instance({}).model
         if (ours := best_time([own], model, count, OUR_LIMIT_S)) == math.inf:

@@ -37,7 +37,7 @@ def environments(specs: Iterable[SolverSpec], host: str | None = None, jobs: int
     """Of each solver on this machine, by its label."""
     memory_gb = psutil.virtual_memory().total / 2**30
     package = Path(__file__).parents[1]
-    sources = sorted(package.rglob("*.py"))
+    sources = sorted([*package.rglob("*.py"), *package.rglob("*.mzn")])
     shared = Environment(
         machine=f"{platform.system()} {platform.machine()}, {_processor()}, {os.cpu_count()} cores, {memory_gb:.0f} GB",
         python=f"{platform.python_implementation()} {platform.python_version()}",

@@ -44,7 +44,7 @@ class Workers(AbstractContextManager["Workers"]):
     def __init__(
         self, say: Callable[[str], None], jobs: int = 1, cores: Cores | None = None, is_alone: bool = True
     ) -> None:
-        """Those that share `cores` wait for each other. `is_alone` says that the command makes no other runs here."""
+        """Those that share `cores` wait for each other. `is_alone` says that the command has no other jobs here."""
         self._cores, self._is_alone = cores, is_alone
         self._startups: defaultdict[str, list[float]] = defaultdict(list)
         self._say, self._jobs = cache(say), jobs  # each notice is given once
@@ -66,7 +66,7 @@ class Workers(AbstractContextManager["Workers"]):
             self._watches.popitem()[1].close()
 
     def cancel(self) -> None:
-        """The one method that another thread may call. Whatever waits for a worker then raises Cancelled."""
+        """From another thread. Whatever waits for a worker then raises Cancelled."""
         self._is_cancelled = True
 
     def start_early(self, specs: Iterable[SolverSpec], most: int) -> None:

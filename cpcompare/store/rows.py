@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,7 +24,7 @@ RUN_FIGURES = ("status", "found", "build_s", "solve_s", "cpu_s", "peak_mb")
 RUN_COLUMNS = f"{RUN_PLACE}, {', '.join(RUN_FIGURES)}, details"
 NOT_IN_DETAILS = {"kind", "repeat", "limits", "solutions", *RUN_FIGURES}
 BLANK_RUN = vars(Run(status=Status.COMPLETE))
-EMPTY_PARTS = {name: each for name, each in BLANK_RUN.items() if not hasattr(Run, name)}  # its lists and dicts
+PART_KINDS = {field.name: field.default_factory for field in fields(Run) if field.default_factory is not MISSING}
 STATUSES = {status.value: status for status in Status}
 FIELDS = {kind: {field.name for field in fields(kind)} for kind in (Run, Environment, Instance)}
 
@@ -132,9 +132,9 @@ def run_row(run: Run) -> tuple[Any, ...]:
 
 
 def run_from(columns: Sequence[Any], details: dict[str, Any]) -> Run:
-    """A store holds many, so they share their empty parts, and leave the other defaults to their class."""
+    """A store holds many, so they leave their plain defaults to their class."""
     run = object.__new__(Run)
-    run.__dict__ = EMPTY_PARTS | _known(Run, details)
+    run.__dict__ = {name: kind() for name, kind in PART_KINDS.items()} | _known(Run, details)
     run.kind, run.repeat, seconds, megabytes, status, found, run.build_s, run.solve_s, run.cpu_s, run.peak_mb = columns
     run.status, run.limits, run.found = STATUSES[status], _shared_limits(seconds, megabytes), int(found)
     if depths := details.get("depths"):

@@ -51,8 +51,9 @@ def schedule(results: list[Result], study: Study) -> Iterator[list[Step]]:
 
 
 def _leaves_room(result: Result, rivals: int) -> bool:
-    """It shares no file with another solver, and that many like it would be well within one run's memory limit."""
-    return result.spec.is_self_contained and 4 * rivals * (result.peak_mb or 0) < result.limits.megabytes
+    """It times no techniques, shares no file with another solver, and so many like it fit well in a run's memory."""
+    is_light = 4 * rivals * (result.peak_mb or 0) < result.limits.megabytes
+    return "by_technique" not in result.figures and result.spec.is_self_contained and is_light
 
 
 def _needs_audit(result: Result) -> bool:

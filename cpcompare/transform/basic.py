@@ -31,7 +31,7 @@ from cpcompare.transform.forms import Listing, conjuncts, listing, pairwise
 from cpcompare.transform.tables import Expansion, Halves, expansion, halves
 
 REJECTED = -1
-SMALL = 2**30  # every library and format takes the numbers below it
+SMALL = 2**30  # every library takes the numbers below it
 NARROW_SPAN = 2**16
 KEPT_KINDS = BASIC_KINDS - {AllDifferent, Table, Predicate, Regular, Quotient, Remainder, Element}
 
@@ -77,8 +77,15 @@ class BasicProblem:
 
     @property
     def expressions(self) -> list[Expression]:
-        """All that a library computes with, but for some in which no number can be as large as `SMALL`."""
-        conditions = (each for place, each in enumerate(self.conditions) if place not in self._small)
+        """All that a library computes with."""
+        return self._with_terms(self.conditions)
+
+    @property
+    def unless_small(self) -> list[Expression]:
+        """The same, but for some in which no number can be as large as `SMALL`."""
+        return self._with_terms(each for place, each in enumerate(self.conditions) if place not in self._small)
+
+    def _with_terms(self, conditions: Iterable[Expression]) -> list[Expression]:
         return [*self.variables, *conditions, *([self.objective.term] if self.objective else [])]
 
     def _require(self, condition: Expression) -> None:

@@ -21,7 +21,7 @@ from cpcompare.search.task import Task
 from cpcompare.solvers.naming import find_solver
 from cpcompare.solvers.spec import SolverSpec
 from cpcompare.verification.checker import Checker
-from cpcompare.verification.replay import can_be_replayed, first_cut
+from cpcompare.verification.replay import first_cut
 
 Solution = tuple[Value, ...]
 
@@ -115,8 +115,10 @@ def _lost_optima(workers: AnyWorkers, instance: Instance, specs: Sequence[Solver
     cost, best = min(found, key=lambda each: each[0])
     witnesses = []
     for spec, run in zip(specs, runs, strict=False):
-        cut = first_cut(workers, spec, instance.pickled_model, task, tuple(best)) if can_be_replayed(spec) else None
-        if cut or (run.is_complete and (run.objective is None or instance.sign * run.objective > cost)):
+        if run.objective is not None and instance.sign * run.objective <= cost:
+            continue
+        cut = first_cut(workers, spec, instance.pickled_model, task, tuple(best))
+        if cut or run.is_complete:
             witnesses.append(Witness(spec.label, "lost", tuple(best), cut=cut))
     return witnesses
 

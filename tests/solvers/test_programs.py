@@ -150,6 +150,13 @@ def test_it_is_given_no_export_with_numbers_past_its_integers(reads, domain, con
     assert Path("solvers/ran").exists()
 
 
+def test_a_program_with_short_integers_is_spared_a_product_that_others_take():
+    model = Model()
+    x, y = model.variables("x", 2, range(301))
+    model.add(x * y >= 80_000)
+    assert "could reach 2^15" in result(program("true", "bits = 16", "flatzinc"), model, first=True).message
+
+
 @pytest.mark.parametrize(
     ("reads", "script", "decomposed"),
     [

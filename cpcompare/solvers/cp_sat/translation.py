@@ -30,7 +30,7 @@ class Translation:
     def __init__(self, problem: Problem, tally: Tally, search: SearchKind) -> None:
         others, clauses = set_apart(problem, clause)
         basic = BasicProblem(others, keeps_regular=True, keeps_wildcards=True)
-        refuse_losing_solutions(basic.expressions)
+        refuse_losing_solutions(basic.unless_small)
         self.model = model = cp_model.CpModel()
         variables = Variables(model, basic, *wanted_as_literals(basic.conditions))
         terms = Terms(model, variables, enumerates=tally.task.goal is Goal.COUNT)

@@ -23,7 +23,7 @@ from cpcompare.transform.passes import set_apart
 def translated(problem: Problem, backend: Backend, tally: Tally) -> Stated:
     others, clauses = set_apart(problem, clause)
     basic = BasicProblem(others, keeps_regular=not any(map(_is_wide_word, others.conditions)))
-    refuse_large_numbers(possibly_large(basic.expressions, backend.bits), backend.bits)
+    refuse_large_numbers(possibly_large(basic.unless_small, backend.bits), backend.bits)
     terms = Terms(basic.variables, backend)
     terms.require_clauses(clauses)
     for condition in basic.conditions:

@@ -20,7 +20,7 @@ class Translation:
     def __init__(self, problem: Problem, propagates_bounds: bool) -> None:
         others, clauses = set_apart(problem, clause)
         basic = BasicProblem(others, keeps_regular=True)
-        large = possibly_large(basic.expressions, bits=31)
+        large = possibly_large(basic.unless_small, bits=31)
         refuse_large_numbers(large, bits=31)  # past that, its sums miscount or abort
         self.solver = solver = pywrapcp.Solver("")
         self.terms = terms = Terms(solver, basic.variables)

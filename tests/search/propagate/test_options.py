@@ -63,7 +63,12 @@ def run_with(options, model=soft_colouring):
 @pytest.mark.parametrize("technique", [*TECHNIQUES, "restart", "last_conflict", "annotations"])
 def test_a_technique_goes_off_alone(technique):
     # These would come first, and leave it nothing to do.
-    earlier = {"annotations": ",hints=off", "greedy": ",local_search=off", "local_search": ",greedy=off,lp=off"}
+    earlier = {
+        "alternate": ",lp=off,cores=off",
+        "annotations": ",hints=off",
+        "greedy": ",local_search=off",
+        "local_search": ",greedy=off,lp=off",
+    }
     base = "last_conflict=on" + earlier.get(technique, "")
     model = market_split if technique in ("greedy", "local_search", "lp_cuts") else soft_colouring
     on = run_with(base, model)

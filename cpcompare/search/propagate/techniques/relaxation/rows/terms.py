@@ -38,7 +38,7 @@ def valued(terms: Words, values: Words) -> Words:
     """Given each variable's value. No term is negated."""
     own, levels = values[variable_of(terms)], terms >> VALUE_SHIFT
     truths = np.where(terms & ON_VALUE, own == levels, own >= levels)
-    return np.where(is_whole(terms), own, truths).astype(np.int64)
+    return np.where(is_whole(terms), own, truths).astype(np.int64)  # type: ignore[no-any-return]
 
 
 def bounding(terms: Words, values: Words, is_up: Truths) -> Words:
