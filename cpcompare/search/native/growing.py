@@ -33,16 +33,16 @@ class Growing:
         self._field = ctypes.c_int64.from_address(ctypes.addressof(holder) + getattr(type(holder), field).offset)
         self._hook, _owners[id(self)] = _growing_hook(hook), self
         self._memory: mmap.mmap | bytearray | None = None
-        self._grow(None, words if sys.platform == "linux" else max(words, most), 0)
+        self._grow(words if sys.platform == "linux" else max(words, most))
         holder.referents[field] = self
 
     def append(self, used: int, words: "array[int]") -> None:
         """After so many that are in use."""
         if used + len(words) > ctypes.c_int64.from_address(self._field.value + 8 * ROOM).value:
-            self._grow(None, used + len(words), 0)
+            self._grow(used + len(words))
         ctypes.memmove(self._field.value + 8 * used, words.buffer_info()[0], 8 * len(words))
 
-    def _grow(self, _: object, words: int, __: int) -> int:
+    def _grow(self, words: int) -> int:
         needed = 8 * (words - OWNER)
         doubled = max(FIRST_BYTES, 1 << needed.bit_length())
         step = min(doubled, max(LARGE_PAGE_BYTES, doubled // 8))
@@ -58,7 +58,7 @@ class Growing:
 
 @cache
 def _growing_hook(hook: Callable[..., Hook]) -> Hook:
-    return hook(lambda s, words, owner: _owners[owner]._grow(s, words, 0))
+    return hook(lambda _, words, owner: _owners[owner]._grow(words))
 
 
 def _enlarged(memory: mmap.mmap | bytearray | None, size: int) -> mmap.mmap | bytearray:

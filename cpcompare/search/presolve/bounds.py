@@ -3,7 +3,8 @@
 The search would find these bounds at its root, but the translation then makes fewer variables and propagators.
 """
 
-from collections.abc import Set
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence, Set
 
 from cpcompare.model.expressions import Element, Expression, Variable
 from cpcompare.search.presolve.domains import EQ, LE
@@ -82,10 +83,17 @@ class Folding(Rewriting):
         self._values, self._changed = values, narrowed | values.keys()
 
     def skips(self, expression: Expression) -> bool:
-        if self._changed.isdisjoint(expression.scope):
+        if not self._is_touched(expression.scope):
             return True
         is_open = is_literal(expression) and expression.scope[0] not in self._values
         return is_open and self.domains.literal_of(expression) not in (TRUE, FALSE)
+
+    def _is_touched(self, scope: Sequence[int]) -> bool:
+        """A long lookup is folded once for each value of its index, so its ascending scope is not read through."""
+        if len(self._changed) == 1:
+            (index,) = self._changed
+            return bisect_left(scope, index) < bisect_right(scope, index)
+        return not self._changed.isdisjoint(scope)
 
     def variable(self, variable: Variable) -> Expression:
         return self.domains.constant(self._values[variable.index]) if variable.index in self._values else variable

@@ -11,7 +11,7 @@ from operator import sub
 
 from cpcompare.model.bounds import magnitude
 from cpcompare.model.expressions import Comparison, Expression, Variable
-from cpcompare.search.bitset.constraints.sums import Share, add_parts, cancelled_share, is_cancelled, stored_share
+from cpcompare.search.bitset.constraints.sums import ShareFields, add_parts, cancelled_share, is_cancelled, stored_share
 from cpcompare.search.bitset.layout import BITS, Layout
 from cpcompare.search.bitset.state import NONE
 
@@ -70,13 +70,13 @@ def _add_shortened(layout: Layout, place: int, largest: int, permutations: Itera
                 add_parts(layout, group, sorted(kept), sorted(kept.values()), low - constant, high - constant)
 
 
-def _amounts(layout: Layout, share: Share, values: Sequence[int]) -> tuple[int, ...]:
+def _amounts(layout: Layout, share: ShareFields, values: Sequence[int]) -> tuple[int, ...]:
     """At each position, where a coefficient multiplies these values."""
     coefficient, data, _, _ = share
     return tuple(map(coefficient.__mul__, values) if coefficient else layout.numbers[data : data + len(values)])
 
 
-def _difference(layout: Layout, own: Share | None, common: Share, taken: tuple[int, ...]) -> Share:
+def _difference(layout: Layout, own: ShareFields | None, common: ShareFields, taken: tuple[int, ...]) -> ShareFields:
     if common[0] and (not own or own[0]):
         return (own[0] if own else 0) - common[0], 0, NONE, NONE
     amounts = _amounts(layout, own, range(len(taken))) if own else (0,) * len(taken)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
 
+import numpy as np
+
 from cpcompare.model.constraints import AllDifferent, Predicate, Regular, Table
 from cpcompare.model.expressions import (
     Absolute,
@@ -116,7 +118,7 @@ def _code(layout: Layout, expression: Expression) -> list[int]:
             return _code(layout, spelled_out(listing(expression)))
         case Predicate():
             entry = [word for variable in expression.operands for word in _next_digit(variable)]
-            return [Op.NUMBER, 0, *entry, *_look_up(layout, expression.truth)]
+            return [Op.NUMBER, 0, *entry, Op.LOOK_UP, _truths(layout, expression.truth)]
         case Regular():
             return _walk(layout, expression)
         case And(()) | Or(()) | Sum(()):
@@ -143,6 +145,14 @@ def _next_digit(variable: Variable) -> list[int]:
 def _look_up(layout: Layout, entries: Sequence[Any]) -> list[int]:
     extremes = [min(0, min(entries, default=0)), max(0, max(entries, default=0))]
     return [Op.LOOK_UP, layout.store([*extremes, *entries]) + 2]
+
+
+def _truths(layout: Layout, truth: bytes) -> int:
+    """As `_look_up` stores its entries, but at NumPy's speed, for there may be millions."""
+    return (
+        layout.once(truth, lambda: layout.store(np.frombuffer(b"\0\1" + truth, np.uint8).astype(np.int64).tobytes()))
+        + 2
+    )
 
 
 def _walk(layout: Layout, regular: Regular) -> list[int]:

@@ -31,7 +31,7 @@ from cpcompare.transform.forms import Linear, linear_constraint
 FAR = 2**62 - 1  # beyond every total
 AT_MOST, AT_LEAST = Relation.LE, Relation.GE
 
-Share: TypeAlias = tuple[int, ...]
+ShareFields: TypeAlias = tuple[int, ...]
 """The fields of a part, but for its variable."""
 Weighted: TypeAlias = list[tuple[int, Any]]
 
@@ -83,7 +83,7 @@ def parts_of(layout: Layout, form: Linear, scope: Sequence[int]) -> tuple[list[F
         by_scope.setdefault(weighted[1].scope, []).append(weighted)
     parts: list[Fields] = []
     constant = form.constant
-    share: Share = ()
+    share: ShareFields = ()
     tested = None  # a long count tests one variable after another in the same way
     for own, terms in by_scope.items():
         domain = layout.variables[own[0]].domain
@@ -105,7 +105,7 @@ def parts_of(layout: Layout, form: Linear, scope: Sequence[int]) -> tuple[list[F
     return parts, constant
 
 
-def cancelled_share(layout: Layout, length: int) -> Share:
+def cancelled_share(layout: Layout, length: int) -> ShareFields:
     """Of a variable that has no term, and whose values may be too large to tabulate."""
     return layout.once(length, lambda: (0, layout.store(bytes(8 * length)), NONE, MONOTONE))
 
@@ -114,7 +114,7 @@ def is_cancelled(layout: Layout, part: Fields) -> bool:
     return part[4] == MONOTONE and part[1:] == cancelled_share(layout, layout.sizes[part[0]])
 
 
-def _tabulated_share(layout: Layout, terms: Weighted, scope: Sequence[int]) -> Share:
+def _tabulated_share(layout: Layout, terms: Weighted, scope: Sequence[int]) -> ShareFields:
     scaled = [term if coefficient == 1 else Product(Constant(coefficient), term) for coefficient, term in terms]
     total, width = Sum(*scaled) if scaled[1:] else scaled[0], layout.sizes[scope[1]] if scope[1:] else 0
     return layout.once(
@@ -122,7 +122,7 @@ def _tabulated_share(layout: Layout, terms: Weighted, scope: Sequence[int]) -> S
     )
 
 
-def stored_share(layout: Layout, amounts: list[int], partner_size: int = 0) -> Share:
+def stored_share(layout: Layout, amounts: list[int], partner_size: int = 0) -> ShareFields:
     shape = NONE
     if len(amounts) > 1:
         usual = amounts[0] if amounts[0] == amounts[1] else amounts[-1]
