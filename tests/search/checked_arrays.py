@@ -43,8 +43,8 @@ def _checked_field(structure, name):
 def _grow_to_the_word(grow):
     """With no room to spare, a write that did not ask for room is out of bounds."""
 
-    def exactly(self, s, words, _):
-        grow(self, s, words, 0)
+    def exactly(self, words):
+        grow(self, words)
         ctypes.c_int64.from_address(self._field.value + 8 * growing.ROOM).value = words
         return True
 
