@@ -5,8 +5,10 @@ import numpy as np
 import cpcompare as cp
 from cpcompare import Model
 from cpcompare.model.expressions import Relation
+from cpcompare.search.native.jit import in_python
 from cpcompare.search.native.records import referent
 from cpcompare.search.propagate.interface import TRUE, Variable
+from cpcompare.search.propagate.kernel import analysis
 from cpcompare.search.propagate.kernel.calls import Budget
 from cpcompare.search.propagate.kernel.literals import at_least, at_most, equal, unequal
 from cpcompare.search.propagate.kernel.search import Outcome
@@ -38,6 +40,12 @@ def test_each_assumption_has_a_level_and_a_false_one_needs_no_explanations():
     assumptions = [unequal(variable, value) for variable in (1, 2, 3) for value in range(1, 57)]
     assert kernel.solve(Budget(), np.array([*assumptions, equal(1, 5)])) is Outcome.CORE
     assert len(assumptions) == kernel.s.depth < len(referent(kernel.s, "levels"))
+
+
+def test_a_stop_during_analysis_leaves_no_unfinished_clause():
+    _, kernel = at_root(bundled("queens", n=8), learn="on")
+    before, kernel.s.stop = kernel.s.clauses_size, 1
+    assert in_python(analysis._learn)(kernel.s, kernel.analysis, 0) == (-1, 0) and kernel.s.clauses_size == before
 
 
 def test_a_search_in_many_budgets_meets_each_solution_once():

@@ -251,10 +251,10 @@ def _choose_nogood(s: State, a: Analysis) -> None:
 
 @inline
 def _learn(s: State, a: Analysis, uip: int) -> tuple[int, int]:
-    """The new clause, which is negative if memory has run out, and the level on which it asserts its first literal."""
+    """The new clause, or a negative number after a stop, and the level on which it asserts its first literal."""
     _choose_nogood(s, a)
-    clause = open_clause(s, a.nogood_size + 1, 1, a.group)
-    if s.stop:
+    clause = -1 if s.stop else open_clause(s, a.nogood_size + 1, 1, a.group)
+    if clause < 0:
         return -1, 0
     trail, clauses, jump = s.trail, s.clauses, 0
     clauses[clause + LITERALS], clauses[clause + USED] = negation(trail[uip + MARK]), a.learned
