@@ -1,4 +1,4 @@
-"""What each technique of propagate's portfolio is worth where it matters, beside the spread of the seeds.
+"""What each technique of propagate's portfolio is worth where it matters, beside the spread of five seeds.
 
 These are best cases: the instances were chosen for the technique, among those that the engine was tuned on.
 `python -m benchmarks.ablation [TECHNIQUE ...]` runs some of them.
@@ -13,11 +13,11 @@ from benchmarks.timing import Figure, as_table
 from cpcompare import compare
 from cpcompare.analysis.ablation import MEASURES, Effect, Finding, ablations
 
-SEEDS, TIME_LIMIT_S, JOBS = "1..4", 2.5, 2
+TIME_LIMIT_S, JOBS = 2.5, 2
 THREE_SAT = Path(__file__).with_name("models") / "three_sat.py"
 INSTANCES = {  # by a part of the path of their last file
     "lns": ["GBACP", "PSP", "CVRP"],
-    "greedy": ["LargeScaleScheduling", "BinPacking"],
+    "greedy": ["LargeScaleScheduling", "BinPacking", "AircraftAssemblyLine"],
     "local_search": [THREE_SAT.name],
     "annotations": ["nside/HARD", "monomatch/data_n_6", "skill_allocation_mzn_1m_1"],
     "balance": ["foxgeesecorn_13", "fm3_0", "PU_1_2_2"],
@@ -29,7 +29,7 @@ INSTANCES = {  # by a part of the path of their last file
     "presolve_pairs": ["Cargo"],
     "presolve_clauses": ["MetabolicNetwork"],
     "presolve_lookups": ["RollerSplat", "toy_D_2v_4l", "vrp-s4-v2-c3"],
-    "presolve_boxes": ["accap_instance3"],
+    "presolve_boxes": ["accap_instance3", "accap_instance5"],
 }
 
 
@@ -44,13 +44,13 @@ def written(measure: str, effect: Effect) -> str:
 
 
 def figure_of(technique: str) -> Figure:
-    files, solver = files_of(INSTANCES[technique]), f"propagate:seed={SEEDS}"
+    files = files_of(INSTANCES[technique])
     goal = {"first": True, "params": {"seed": "1..3"}} if THREE_SAT in files else {"best": True}
-    runs = compare(files, [solver], techniques=technique, time_limit=TIME_LIMIT_S, repeats=1, jobs=JOBS, **goal)
+    runs = compare(files, ["propagate"], techniques=technique, time_limit=TIME_LIMIT_S, repeats=1, jobs=JOBS, **goal)
     (whole,) = (row for row in ablations(runs.instances) if row.family is None)
     effects = {measure: effect for measure in MEASURES if (effect := getattr(whole, measure))}
     worse = [measure for measure, effect in effects.items() if effect.finding is Finding.WORSE]
-    detail = ", ".join(written(measure, effect) for measure, effect in effects.items())
+    detail = ", ".join(written(measure, effects[measure]) for measure in worse or effects)
     return Figure(f"measures that are worse without {technique}", len(worse), at_least=1, shown_as=str, detail=detail)
 
 
