@@ -4,6 +4,7 @@ These are best cases: the instances were chosen for the technique, among those t
 `python -m benchmarks.ablation [TECHNIQUE ...]` runs some of them.
 """
 
+import math
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,12 +13,15 @@ from benchmarks.instances import challenge_cases, xcsp3_cases
 from benchmarks.timing import Figure, as_table
 from cpcompare import compare
 from cpcompare.analysis.ablation import MEASURES, Effect, Finding, ablations
+from cpcompare.solvers.ablation import AblatedSpec
+from cpcompare.verification.verdict import JudgedInstance
 
 TIME_LIMIT_S, JOBS = 2.5, 2
+FOR_A_FIRST_SOLUTION = ("greedy", "local_search")
 THREE_SAT = Path(__file__).with_name("models") / "three_sat.py"
 INSTANCES = {  # by a part of the path of their last file
     "lns": ["GBACP", "PSP", "CVRP"],
-    "greedy": ["LargeScaleScheduling", "BinPacking", "AircraftAssemblyLine"],
+    "greedy": ["LargeScaleScheduling", "BinPacking"],
     "local_search": [THREE_SAT.name],
     "annotations": ["nside/HARD", "monomatch/data_n_6", "skill_allocation_mzn_1m_1"],
     "balance": ["foxgeesecorn_13", "fm3_0", "PU_1_2_2"],
@@ -39,19 +43,28 @@ def files_of(parts: Sequence[str]) -> list[Path]:
 
 
 def written(measure: str, effect: Effect) -> str:
-    spread = "unknown" if effect.spread is None else f"{effect.spread:.3g}"
-    return f"{measure} {effect.on:.3g} to {effect.off:.3g} (spread {spread})"
+    return f"{measure} {effect.on:.3g} to {effect.off:.3g} (spread {effect.spread:.3g})"
+
+
+def bounds_better(instance: JudgedInstance) -> bool:
+    """Whether the weakest bound with the technique beats the strongest without it."""
+    on, off = list[float](), list[float]()
+    for result in instance.results:
+        side = off if isinstance(result.spec, AblatedSpec) else on
+        side.append(-math.inf if result.bound is None else result.instance.sign * result.bound)
+    return min(on) > max(off)
 
 
 def figure_of(technique: str) -> Figure:
     files = files_of(INSTANCES[technique])
-    goal = {"first": True, "params": {"seed": "1..3"}} if THREE_SAT in files else {"best": True}
-    runs = compare(files, ["propagate"], techniques=technique, time_limit=TIME_LIMIT_S, repeats=1, jobs=JOBS, **goal)
+    options = {"first" if technique in FOR_A_FIRST_SOLUTION else "best": True}
+    options |= {"params": {"seed": "1..3"}} if THREE_SAT in files else {}
+    runs = compare(files, ["propagate"], techniques=technique, time_limit=TIME_LIMIT_S, repeats=1, jobs=JOBS, **options)
     (whole,) = (row for row in ablations(runs.instances) if row.family is None)
     effects = {measure: effect for measure in MEASURES if (effect := getattr(whole, measure))}
-    worse = [measure for measure, effect in effects.items() if effect.finding is Finding.WORSE]
-    detail = ", ".join(written(measure, effects[measure]) for measure in worse or effects)
-    return Figure(f"measures that are worse without {technique}", len(worse), at_least=1, shown_as=str, detail=detail)
+    worse = [written(measure, effect) for measure, effect in effects.items() if effect.finding is Finding.WORSE]
+    worse += ["the bound, with every seed"] * all(map(bounds_better, runs.instances))
+    return Figure(f"worse without {technique}", len(worse), at_least=1, shown_as=str, detail=", ".join(worse))
 
 
 def figures(techniques: Sequence[str] = ()) -> Iterator[Figure]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from cpcompare.analysis.figures import failures
 from cpcompare.analysis.optimisation import cost_of
 from cpcompare.analysis.seeds import OverSeeds
-from cpcompare.execution.result import Judgement, Result
+from cpcompare.execution.result import WITH_A_TIME, Judgement, Result
 from cpcompare.model.goal import Goal
 from cpcompare.report.cells import (
     ANSWERS,
@@ -75,9 +75,10 @@ def contradiction_notes(results: Iterable[Result]) -> list[str]:
 
 def legend(instances: list[JudgedInstance]) -> Iterator[str]:
     results = [result for instance in instances for result in instance.results]
-    if any(result.node_kind == "branches" and result.nodes is not None for result in results):
+    with_figures = [result for result in results if result.status in WITH_A_TIME]
+    if any(result.node_kind == "branches" and result.nodes is not None for result in with_figures):
         yield BRANCHES_NOTE
-    if any(failures(result) is not None for result in results):
+    if any(failures(result) is not None for result in with_figures):
         yield FAILURES_NOTE
     if any(result.bound is not None for result in results):
         yield OPTIMUM_NOTE
