@@ -24,14 +24,12 @@ if TYPE_CHECKING:
     from cpcompare.search.propagate.techniques.relaxation.technique import LinearRelaxation
 
 
-class Turns(Protocol):
+class Technique(Protocol):
+    figures: Figures
+
     def is_due(self, driver: Driver) -> bool: ...
 
     def take_turn(self, driver: Driver) -> None: ...
-
-
-class Technique(Turns, Protocol):
-    figures: Figures
 
 
 class Portfolio:
@@ -64,8 +62,9 @@ class Portfolio:
 
     def run(self, outcome: Outcome) -> None:
         """From the first visit of the root on."""
-        driver, in_order = self.driver, list[Turns]([*self.techniques.values(), self.alternation])
+        driver = self.driver
         with suppress(SearchOver):
             driver.come_to_root(outcome)
             while True:
-                next(each for each in in_order if each.is_due(driver)).take_turn(driver)
+                due = (technique for technique in self.techniques.values() if technique.is_due(driver))
+                next(due, self.alternation).take_turn(driver)

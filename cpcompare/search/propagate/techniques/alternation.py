@@ -24,9 +24,6 @@ class Alternation:
         self._period, self._main_periods, self._other_pace = FIRST_PERIOD, 0, 0
         self._nodes = self._failures = self._effort = 0  # of the period so far
 
-    def is_due(self, driver: Driver) -> bool:
-        return True
-
     def take_turn(self, driver: Driver) -> None:
         if self.left <= 0:
             self._switch(driver.balance.factor)
@@ -47,9 +44,8 @@ class Alternation:
             self.current = self.other = self.other or self._other_search()
             self._main_periods += 1
             saves_values = is_varied and not has_incumbent
-            length = int(
-                self._other_period(pace) / (2 * max(1, balance) if has_incumbent else 1)
-            )  # proofs need clauses
+            shortening = 2 * max(1, balance) if has_incumbent else 1  # proofs need clauses
+            length = int(self._other_period(pace) / shortening)
         else:
             self.current, self._other_pace, saves_values = main, pace, is_varied or not has_incumbent
             main.strategy.brancher.prefers_conflict_values = is_varied

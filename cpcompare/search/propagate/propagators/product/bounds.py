@@ -13,6 +13,7 @@ from cpcompare.search.propagate.interface import (
     View,
     kernel,
 )
+from cpcompare.search.propagate.propagators.sum._equality import half_behind
 from cpcompare.search.propagate.propagators.sum.bounds import SUM_BITS
 
 
@@ -79,7 +80,5 @@ class Product(Propagator):
         for fixed, free in (self.x, self.y), (self.y, self.x):
             is_involved = raised.variable.is_same(free) or raised.variable.is_same(self.result)
             if fixed.is_fixed and fixed.value and is_involved and not free.is_same(self.result):
-                terms = [(abs(fixed.value), free.view.negated_if(fixed.value < 0)), (1, -self.result.view)]
-                is_reversed = any(raised.is_same(term) for _, term in terms)
-                return [(coefficient, term.negated_if(is_reversed)) for coefficient, term in terms], 0
+                return half_behind(raised, free, self.result, 0, factor=fixed.value)
         return None

@@ -77,11 +77,11 @@ def explain_apart(x: Variable, y: Variable, offset: int) -> None:
         value = y.root.after(value)
 
 
-def half_behind(raised: View, x: Variable, y: Variable, offset: int) -> Inequality | None:
-    """The half of `x == y + offset` that raises a view of either."""
-    terms = [(1, x.view), (1, -y.view)]
+def half_behind(raised: View, x: Variable, y: Variable, offset: int, factor: int = 1) -> Inequality | None:
+    """The half of `factor * x == y + offset` that raises a view of either."""
+    terms = [(abs(factor), x.view.negated_if(factor < 0)), (1, -y.view)]
     is_reversed = any(raised.is_same(term) for _, term in terms)
-    half = [(1, term.negated_if(is_reversed)) for _, term in terms], -offset if is_reversed else offset
+    half = [(weight, term.negated_if(is_reversed)) for weight, term in terms], -offset if is_reversed else offset
     return None if x.is_same(y) else half
 
 

@@ -30,7 +30,7 @@ class Cores:
     def __init__(self, kernel: Kernel, memory: Memory, is_on: bool) -> None:
         self._kernel, self._memory, self._objective = kernel, memory, memory.translation.objective
         self.due = LEAST_PERIOD if is_on else ENDLESS  # the effort from which a period may begin
-        self.is_running, self.figures = False, Figures()
+        self._is_running, self.figures = False, Figures()
         self._period, self._ends_at, self._pause = 0, 0, 1
         self._first_reach = 0  # of the period
         self._least_weight = ENDLESS  # of the terms that are assumed
@@ -45,14 +45,14 @@ class Cores:
     def take_turn(self, driver: Driver) -> None:
         driver.use(driver.main)
         driver.work(self.figures, self._begin)
-        while self.is_running:
+        while self._is_running:
             driver.work(self.figures, self._step, driver.main.restarts.due)
         self._plan(min(GOOD_GAIN * max(1, driver.balance.factor) ** 2, BEST_GAIN))
 
     def _begin(self) -> Outcome:
         s, cost = self._kernel.s, self.cost
         assert cost
-        self.is_running, self._is_stuck, self._period = True, False, max(LEAST_PERIOD, s.effort // SHARE)
+        self._is_running, self._is_stuck, self._period = True, False, max(LEAST_PERIOD, s.effort // SHARE)
         self._ends_at, self._first_reach = s.effort + self._period, cost.reach()
         self._least_weight = min(self._least_weight, max(cost.weights.values()))
         cost.suspend(False)
@@ -71,7 +71,7 @@ class Cores:
             self._memory.cover_new_variables()
             return self._kernel.visit_root()
         if is_over:
-            self.is_running = False
+            self._is_running = False
             cost.suspend(True)  # the other searches keep the bound and the clauses
             return Outcome.AT_ROOT
         if is_stuck:
